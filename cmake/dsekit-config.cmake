@@ -1,0 +1,7 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Boost 1.81 CONFIG COMPONENTS json)
+find_dependency(Eigen3 3.4 CONFIG)
+find_dependency(range-v3 CONFIG)
+find_dependency(fmt CONFIG)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/dsekit-targets.cmake)

@@ -1,0 +1,12 @@
+# The numbered examples are built and run as tests.
+if(DSEKIT_BUILD_TESTS)
+    enable_testing()
+    file(GLOB sources CONFIGURE_DEPENDS [0-9][0-9]_*.cpp)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM name)
+        add_executable(${name} ${source})
+        target_link_libraries(${name} PRIVATE dsekit::dsekit)
+        target_compile_options(${name} PRIVATE -O1)
+        add_test(NAME example/${name} COMMAND ${name})
+    endforeach()
+endif()

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <dsekit/support/text.hpp>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace dsekit {
+
+/// Something the caller supplied is wrong. The message names what, and what is allowed.
+class InputError : public std::invalid_argument {
+public:
+    template <Printable... Pieces>
+    explicit InputError(const Pieces&... pieces) : std::invalid_argument{concat(pieces...)} {}
+};
+
+/// Runs `action`, and puts "`where`: " before the message of any InputError that it throws.
+template <std::invocable Action>
+decltype(auto) within(std::string_view where, Action&& action) {
+    try {
+        return std::forward<Action>(action)();
+    } catch (const InputError& error) {
+        throw InputError{where, ": ", error.what()};
+    }
+}
+
+namespace detail {
+
+/// Levenshtein distance, ignoring the case of ASCII letters.
+inline std::size_t edit_distance(std::string_view a, std::string_view b) {
+    const auto lower = [](char c) { return std::tolower(static_cast<unsigned char>(c)); };
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 0; j < b.size(); ++j) {
+            const std::size_t replaced = diagonal + (lower(letter) == lower(b[j]) ? 0 : 1);
+            diagonal = std::exchange(row[j + 1], std::min({replaced, row[j] + 1, row[j + 1] + 1}));
+        }
+    }
+    return row.back();
+}
+
+}  // namespace detail
+
+/// The error for a `name` that is none of the `known` ones. It suggests the nearest, or lists them.
+template <std::ranges::forward_range Items, class Projection = std::identity>
+    requires std::invocable<Projection&, std::ranges::range_reference_t<const Items>>
+InputError unknown(std::string_view what, std::string_view name, const Items& known,
+                   Projection name_of = {}) {
+    std::string nearest;
+    std::size_t least = 2 + name.size() / 4;
+    for (const auto& item : known) {
+        std::string candidate{std::invoke(name_of, item)};
+        if (const auto distance = detail::edit_distance(name, candidate); distance < least) {
+            least = distance;
+            nearest = std::move(candidate);
+        }
+    }
+    const std::string problem = concat("unknown ", what, " '", name, "'; ");
+    if (!nearest.empty()) return InputError{problem, "did you mean '", nearest, "'?"};
+    if (std::ranges::empty(known)) return InputError{problem, "there are none"};
+    return InputError{problem, "expected one of ", listed(known, name_of)};
+}
+
+}  // namespace dsekit

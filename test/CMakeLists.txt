@@ -1,0 +1,22 @@
+find_package(doctest CONFIG REQUIRED)
+
+add_library(test_main STATIC helpers/main.cpp)
+target_include_directories(test_main PUBLIC .)
+target_link_libraries(test_main PUBLIC dsekit::dsekit doctest::doctest)
+target_compile_options(test_main PUBLIC -O1)
+target_compile_definitions(test_main PUBLIC
+    _GLIBCXX_ASSERTIONS DOCTEST_CONFIG_SUPER_FAST_ASSERTS DSEKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Each folder of *_test.cpp files is one program, compiled as one unit so that its headers are parsed once.
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+foreach(file IN LISTS test_files)
+    cmake_path(GET file PARENT_PATH folder)
+    string(REPLACE "/" "_" program test_${folder})
+    if(NOT TARGET ${program})
+        add_executable(${program})
+        target_link_libraries(${program} PRIVATE test_main)
+        set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+        add_test(NAME ${folder} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    endif()
+    target_sources(${program} PRIVATE ${file})
+endforeach()
