@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -17,6 +18,14 @@ public:
     template <Printable... Pieces>
     explicit InputError(const Pieces&... pieces) : std::invalid_argument{concat(pieces...)} {}
 };
+
+/// Throws InputError unless `low <= value <= high`. `high` may be infinite.
+inline void require_between(std::string_view what, double value, double low, double high) {
+    if (value >= low && value <= high) return;
+    const std::string allowed =
+        std::isinf(high) ? concat(low, " or more") : concat("from ", low, " to ", high);
+    throw InputError{what, " must be ", allowed, ", not ", value};
+}
 
 /// Runs `action`, and puts "`where`: " before the message of any InputError that it throws.
 template <std::invocable Action>

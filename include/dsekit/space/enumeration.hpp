@@ -1,0 +1,109 @@
+#pragma once
+
+#include <dsekit/space/flat_space.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace dsekit {
+
+/// Visits the legal, canonical designs of a space in order, skipping whole branches that a rule excludes.
+/// The space must outlive it.
+class Enumeration {
+public:
+    /// `resolution` is how many evenly spaced values, the ends included, stand for each real range.
+    explicit Enumeration(const FlatSpace& space, std::size_t resolution = 2)
+        : space_{&space},
+          resolution_{std::max<std::size_t>(resolution, 2)},
+          point_(space.schema().size()),
+          tried_(point_.size()),
+          rules_at_(point_.size()) {
+        for (const Rule& rule : space.rules())
+            rules_at_[std::min(rule.last_slot, point_.size() - 1)].push_back(&rule);
+    }
+
+    /// The next design. Nothing at the end, or once steps() has reached `step_limit`.
+    std::optional<Point> next(std::size_t step_limit = SIZE_MAX) {
+        while (!finished_ && steps_ < step_limit) {
+            ++steps_;
+            if (const Point* point = space_->listing() ? step_in_listing() : step_in_grid()) return *point;
+        }
+        return std::nullopt;
+    }
+
+    bool finished() const { return finished_; }
+    /// The work so far, in values tried.
+    std::size_t steps() const { return steps_; }
+
+private:
+    const Point* step_in_listing() {
+        const auto& listing = *space_->listing();
+        finished_ = steps_ > listing.size();
+        return finished_ || space_->broken_rule(listing[steps_ - 1]) ? nullptr : &listing[steps_ - 1];
+    }
+
+    /// Tries the next value of the slot at depth_, or backs up.
+    const Point* step_in_grid() {
+        const Slot& slot = space_->schema()[depth_];
+        const bool applies = slot.applies(point_);
+        const std::size_t values = slot.discrete() ? slot.levels() : resolution_;
+        const std::size_t level = tried_[depth_]++;
+        if (level == (applies ? values : 1)) {
+            tried_[depth_] = 0;
+            finished_ = depth_-- == 0;
+            return nullptr;
+        }
+        point_[depth_] = applies ? coordinate(slot, level) : inactive;
+        if (!std::ranges::all_of(rules_at_[depth_], [&](const Rule* rule) { return rule->holds(point_); }))
+            return nullptr;
+        if (depth_ + 1 < point_.size()) {
+            ++depth_;
+            return nullptr;
+        }
+        canonical_ = point_;
+        space_->canonicalize(canonical_);
+        return canonical_ == point_ ? &point_ : nullptr;
+    }
+
+    double coordinate(const Slot& slot, std::size_t level) const {
+        const auto position = static_cast<double>(level);
+        return slot.discrete() ? position : slot.from_unit(position / static_cast<double>(resolution_ - 1));
+    }
+
+    const FlatSpace* space_;
+    std::size_t resolution_;
+    Point point_;
+    Point canonical_;
+    std::vector<std::size_t> tried_;
+    std::vector<std::vector<const Rule*>> rules_at_;
+    std::size_t depth_ = 0;
+    std::size_t steps_ = 0;
+    bool finished_ = false;
+};
+
+/// Every legal design. Nothing if there are more than `most`, or if they cannot be listed within about a
+/// second.
+inline std::optional<std::vector<Point>> all_designs(const FlatSpace& space, std::size_t most) {
+    const bool listed = space.listing() != nullptr;
+    if (!listed && !std::ranges::all_of(space.schema(), &Slot::discrete)) return std::nullopt;
+    if (!listed && space.solver().all) {
+        auto designs = space.solver().all(most);
+        const auto unwanted = [&](const Point& point) {
+            Point canonical = point;
+            space.canonicalize(canonical);
+            return canonical != point || space.broken_rule(point) != nullptr;
+        };
+        if (designs) std::erase_if(*designs, unwanted);
+        return designs;
+    }
+    const std::size_t step_limit = listed ? SIZE_MAX : 4 * most + 30'000'000 / (space.schema().size() + 4);
+    std::vector<Point> designs;
+    Enumeration enumeration{space};
+    while (auto point = enumeration.next(step_limit)) {
+        if (designs.size() == most) return std::nullopt;
+        designs.push_back(*std::move(point));
+    }
+    return enumeration.finished() ? std::optional{std::move(designs)} : std::nullopt;
+}
+
+}  // namespace dsekit
