@@ -21,7 +21,7 @@ inline SettingModel cpu_setting(int cores, const std::string& type, bool hyperth
     const int low_power = cores - performance - efficient;
     const double peak =
         performance * 4.0 * 32 * (hyperthreading ? 1.05 : 1) + efficient * 3.3 * 16 + low_power * 2.1 * 16;
-    return {.values = {static_cast<double>(cores), type, hyperthreading},
+    return {.values = {cores, type, hyperthreading},
             .speed = peak / (1 + 0.03 * (cores - 1)),
             .power = performance * 7 * (hyperthreading ? 1.1 : 1) + efficient * 2.5 + low_power};
 }
@@ -45,7 +45,7 @@ inline std::vector<SettingModel> cpu_settings() {
 
 inline std::vector<SettingModel> npu_settings() {
     std::vector<SettingModel> settings;
-    for (const double tiles : {2.0, 1.0}) {
+    for (const int tiles : {2, 1}) {
         for (const bool turbo : {true, false}) {
             settings.push_back({.values = {turbo, tiles},
                                 .speed = (turbo ? 1 : 1 / 1.2) * (tiles == 2 ? 1 : 1 / 1.7),

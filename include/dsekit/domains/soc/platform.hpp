@@ -2,6 +2,7 @@
 
 // What anyone may know of a platform: its units and the settings that they offer, but not what those cost.
 
+#include <dsekit/space/value.hpp>
 #include <dsekit/support/error.hpp>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -9,21 +10,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
-#include <variant>
 #include <vector>
 
 namespace dsekit::soc {
 
-using KnobValue = std::variant<bool, double, std::string>;
-
 /// A value for each knob of a unit.
-using Setting = std::vector<KnobValue>;
-
-inline std::string to_string(const KnobValue& value) {
-    if (const auto* on = std::get_if<bool>(&value)) return *on ? "true" : "false";
-    if (const auto* number = std::get_if<double>(&value)) return concat(*number);
-    return std::get<std::string>(value);
-}
+using Setting = std::vector<Value>;
 
 /// A processing unit, which runs one node at a time.
 struct Unit {
@@ -36,9 +28,14 @@ struct Unit {
     std::string describe(const Setting& setting) const {
         std::string text;
         for (std::size_t knob = 0; knob < knobs.size(); ++knob) {
-            text += concat(knob == 0 ? "" : " ", knobs[knob], '=', to_string(setting[knob]));
+            text += concat(knob == 0 ? "" : " ", knobs[knob], '=', setting[knob].text());
         }
         return text;
+    }
+
+    /// Such as "npu (turbo=true tiles=2)".
+    std::string label(std::size_t setting) const {
+        return knobs.empty() ? name : concat(name, " (", describe(settings[setting]), ')');
     }
 };
 

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <set>
+#include <vector>
 
 namespace dsekit::soc {
 
@@ -53,13 +53,14 @@ inline void check(const UnitModel& unit) {
     require_non_negative(unit.contention, "contention");
     if (unit.settings.empty()) throw InputError{"it has no settings"};
     const Unit described{.name = unit.name, .knobs = unit.knobs};
-    std::set<Setting> seen;
+    std::vector<Setting> seen;
     for (const auto& [values, speed, power] : unit.settings) {
         if (values.size() != unit.knobs.size()) {
             throw InputError{"a setting has ", values.size(), " values for ", unit.knobs.size(), " knobs"};
         }
         const std::string setting = concat("the setting '", described.describe(values), '\'');
-        if (!seen.insert(values).second) throw InputError{setting, " is listed twice"};
+        if (std::ranges::find(seen, values) != seen.end()) throw InputError{setting, " is listed twice"};
+        seen.push_back(values);
         require_positive(speed, "the speed of ", setting);
         require_positive(power, "the power of ", setting);
     }

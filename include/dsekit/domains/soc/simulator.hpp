@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dsekit/domains/soc/evaluation.hpp>
 #include <dsekit/domains/soc/executor.hpp>
 #include <dsekit/domains/soc/node_costs.hpp>
 #include <dsekit/support/rng.hpp>
@@ -66,6 +67,8 @@ public:
         meter(trace);
         return trace;
     }
+
+    Evaluation<Trace> operator()(const Design& design) const { return evaluation_of(run(design)); }
 
 private:
     static double blur(Rng& rng, double deviation) {
