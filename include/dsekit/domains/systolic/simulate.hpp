@@ -42,10 +42,12 @@ struct Counts {
     bool operator==(const Counts&) const = default;
 };
 
+inline constexpr double most_macs = 1e16;
+
 /// Throws InputError unless every dimension is positive and the product is small enough to count exactly.
 inline void check(const Gemm& gemm) {
     const auto real = [](Count count) { return static_cast<double>(count); };
-    if (std::min({gemm.m, gemm.k, gemm.n}) < 1 || real(gemm.m) * real(gemm.k) * real(gemm.n) > 1e16) {
+    if (std::min({gemm.m, gemm.k, gemm.n}) < 1 || real(gemm.m) * real(gemm.k) * real(gemm.n) > most_macs) {
         throw InputError{"M, K and N must be 1 or more, with a product of at most 1e16; found ",
                          gemm.m,
                          ", ",
