@@ -71,25 +71,18 @@ private:
     /// How soon a time limit, an interrupt or a waiting policy is noticed.
     static constexpr std::chrono::milliseconds poll_interval{5};
 
-    static bool is_external([[maybe_unused]] Evaluate& evaluate) {
-        if constexpr (requires { evaluate.external(); }) {
-            return evaluate.external();
-        } else {
-            return false;
-        }
-    }
-
     bool halted() const {
         return cancel_.stop_requested() ||
                (options_.time_limit && Clock::now() - began_ >= *options_.time_limit);
     }
 
     void launch(Task<typename Space::Design> task) {
-        workers_.launch(task.trial,
-                        [this, design = std::move(task.design), job = Job{task.trial, cancel_.get_token()}] {
-                            if (job.stop.stop_requested()) throw Cancelled{};
-                            return evaluate_safely(evaluate_, design, job);
-                        });
+        Job next{task.trial, cancel_.get_token()};
+        if (!options_.trials_folder.empty()) next.folder = concat(options_.trials_folder, '/', task.trial);
+        workers_.launch(task.trial, [this, design = std::move(task.design), job = std::move(next)] {
+            if (job.stop.stop_requested()) throw Cancelled{};
+            return evaluate_safely(evaluate_, design, job);
+        });
     }
 
     /// Returns once the policy has heard one result. Asking at no other moment is what makes a run
@@ -142,13 +135,14 @@ private:
 }  // namespace detail
 
 /// Evaluates the designs of a study until it is over, out of time or interrupted, and says which.
-/// Of the options it uses `jobs`, `order`, `time_limit` and `stop`.
+/// Of the options it uses `jobs`, `order`, `time_limit`, `stop` and `trials_folder`.
 template <DesignSpace Space, Optimizer Policy, Evaluator<typename Space::Design> Evaluate>
 StopReason drive(Study<Space, Policy>& study, Evaluate& evaluate, const SearchOptions& options) {
     static_assert(
         Carries<ResultOf<Evaluate, typename Space::Design>, ReportOf<Policy>>,
         "the policy's critic needs a report that the evaluator lacks: return a dsekit::Evaluation<Report>");
     options.check();
+    check_evaluator(evaluate);
     return detail::Driver<Space, Policy, Evaluate>{study, evaluate, options}.run();
 }
 

@@ -15,6 +15,10 @@ struct Job {
     std::size_t trial = 0;
     /// Requested when the run is interrupted or out of time. A slow evaluator then throws Cancelled.
     std::stop_token stop{};
+    /// Where this evaluation may keep files, and finds them again after a resume. It may not exist yet. Empty
+    /// unless the run is durable.
+    std::string folder{};
+    std::size_t repeat = 1;  ///< Which of a design's Repeats this is, from 1.
 };
 
 /// Thrown by an evaluator that gave up because Job::stop was requested. The trial stays pending, and a
@@ -44,8 +48,8 @@ auto call_evaluator(Evaluate& evaluate, const Design& design, [[maybe_unused]] c
 }  // namespace detail
 
 /// A function of a design, and optionally of a Job. With several jobs it is called from several threads at
-/// once. It may have two more members: `objectives()`, the default objectives, and `external()`, true if the
-/// work is done by other processes.
+/// once. It may have three more members: `objectives()`, the default objectives; `external()`, true if the
+/// work is done by other processes; and `check()`, which throws InputError if it cannot work on this machine.
 template <class Evaluate, class Design>
 concept Evaluator = requires(Evaluate& evaluate, const Design& design, const Job& job) {
     { detail::call_evaluator(evaluate, design, job) } -> EvaluatorResult;
@@ -55,6 +59,20 @@ template <class Evaluate, class Design>
     requires Evaluator<Evaluate, Design>
 using ResultOf =
     decltype(detail::call_evaluator(std::declval<Evaluate&>(), std::declval<const Design&>(), Job{}));
+
+template <std::destructible Evaluate>
+bool is_external([[maybe_unused]] Evaluate& evaluate) {
+    if constexpr (requires { evaluate.external(); }) {
+        return evaluate.external();
+    } else {
+        return false;
+    }
+}
+
+template <std::destructible Evaluate>
+void check_evaluator([[maybe_unused]] Evaluate& evaluate) {
+    if constexpr (requires { evaluate.check(); }) evaluate.check();
+}
 
 /// Evaluates one design. An exception becomes a failed outcome, except for Cancelled and EvaluatorFault.
 template <class Design, Evaluator<Design> Evaluate>

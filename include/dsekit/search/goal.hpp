@@ -44,7 +44,8 @@ inline Limit at_least(const std::string& metric, double bound) {
 /// What a search is after. It turns outcomes into the status and costs of trials.
 class Goal {
 public:
-    /// With no objectives, every metric of the first measured design is minimised.
+    /// With no objectives, every metric of the first measured design is minimised, except for details of
+    /// another, such as "ipc.stddev" beside "ipc".
     explicit Goal(std::vector<Objective> objectives = {}, std::vector<Limit> limits = {})
         : objectives_{std::move(objectives)}, limits_{std::move(limits)} {
         for (const Objective& objective : objectives_) {
@@ -91,10 +92,17 @@ private:
         trial.reason = std::move(why);
     }
 
+    static bool is_detail(std::string_view name, const Metrics& metrics) {
+        return std::ranges::any_of(metrics,
+                                   [&](const auto& whole) { return name.starts_with(whole.first + '.'); });
+    }
+
     void measure(Trial& trial) {
         if (objectives_.empty()) {
             if (!trial.ok()) return;  // a rejected design may have only some of the metrics
-            for (const auto& metric : trial.metrics) objectives_.push_back(minimize(metric.first));
+            for (const auto& [name, value] : trial.metrics) {
+                if (!is_detail(name, trial.metrics)) objectives_.push_back(minimize(name));
+            }
         }
         std::vector<double> costs(objectives_.size());
         std::ranges::transform(objectives_, costs.begin(), [&](const Objective& objective) {
