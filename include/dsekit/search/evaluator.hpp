@@ -60,7 +60,11 @@ template <class Evaluate, class Design>
 using ResultOf =
     decltype(detail::call_evaluator(std::declval<Evaluate&>(), std::declval<const Design&>(), Job{}));
 
-template <std::destructible Evaluate>
+/// What can hold an evaluator: an object or a plain function.
+template <class T>
+concept ObjectOrFunction = std::is_object_v<T> || std::is_function_v<T>;
+
+template <ObjectOrFunction Evaluate>
 bool is_external([[maybe_unused]] Evaluate& evaluate) {
     if constexpr (requires { evaluate.external(); }) {
         return evaluate.external();
@@ -69,7 +73,7 @@ bool is_external([[maybe_unused]] Evaluate& evaluate) {
     }
 }
 
-template <std::destructible Evaluate>
+template <ObjectOrFunction Evaluate>
 void check_evaluator([[maybe_unused]] Evaluate& evaluate) {
     if constexpr (requires { evaluate.check(); }) evaluate.check();
 }
