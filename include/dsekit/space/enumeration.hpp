@@ -12,9 +12,12 @@ namespace dsekit {
 class Enumeration {
 public:
     /// `resolution` is how many evenly spaced values, the ends included, stand for each real range.
-    explicit Enumeration(const FlatSpace& space, std::size_t resolution = 2)
+    /// Ordered ranges with more than `most_levels` levels are thinned to that many in the same way.
+    explicit Enumeration(const FlatSpace& space, std::size_t resolution = 2,
+                         std::size_t most_levels = SIZE_MAX)
         : space_{&space},
           resolution_{std::max<std::size_t>(resolution, 2)},
+          most_levels_{std::max<std::size_t>(most_levels, 2)},
           point_(space.schema().size()),
           tried_(point_.size()),
           rules_at_(point_.size()) {
@@ -46,9 +49,8 @@ private:
     const Point* step_in_grid() {
         const Slot& slot = space_->schema()[depth_];
         const bool applies = slot.applies(point_);
-        const std::size_t values = slot.discrete() ? slot.levels() : resolution_;
         const std::size_t level = tried_[depth_]++;
-        if (level == (applies ? values : 1)) {
+        if (level == (applies ? values(slot) : 1)) {
             tried_[depth_] = 0;
             finished_ = depth_-- == 0;
             return nullptr;
@@ -65,13 +67,21 @@ private:
         return canonical_ == point_ ? &point_ : nullptr;
     }
 
+    std::size_t values(const Slot& slot) const {
+        if (!slot.discrete()) return resolution_;
+        return slot.ordered() ? std::min(slot.levels(), most_levels_) : slot.levels();
+    }
+
     double coordinate(const Slot& slot, std::size_t level) const {
         const auto position = static_cast<double>(level);
-        return slot.discrete() ? position : slot.from_unit(position / static_cast<double>(resolution_ - 1));
+        if (slot.discrete() && values(slot) == slot.levels()) return position;
+        const double share = position / static_cast<double>(values(slot) - 1);
+        return slot.discrete() ? std::round(share * slot.high()) : slot.from_unit(share);
     }
 
     const FlatSpace* space_;
     std::size_t resolution_;
+    std::size_t most_levels_;
     Point point_;
     Point canonical_;
     std::vector<std::size_t> tried_;
