@@ -13,12 +13,16 @@
 
 namespace dsekit {
 
+struct Formula;
+
 /// A requirement on designs. One that breaks it is never evaluated.
 struct Rule {
     std::string description;
     PointPredicate holds;
     /// The last slot that it reads. Enumeration prunes there.
     std::size_t last_slot = SIZE_MAX;
+    /// The same requirement, on slot indices, if it was declared in a form that a solver can reason about.
+    std::shared_ptr<const Formula> formula{};
 };
 
 /// Builds designs that meet the rules, for spaces where random ones rarely do. Its answers are still checked.
