@@ -28,6 +28,7 @@ public:
     double number() const { return expect(value_->is_number(), "a number").to_number<double>(); }
     bool boolean() const { return expect(value_->is_bool(), "true or false").get_bool(); }
     std::string text() const { return std::string{expect(value_->is_string(), "text").get_string()}; }
+    const json::object& object() const { return expect(value_->is_object(), "an object").get_object(); }
 
     double non_negative() const { return expect(number() >= 0, "a number, 0 or more").to_number<double>(); }
     double positive() const { return expect(number() > 0, "a number above 0").to_number<double>(); }
@@ -78,8 +79,6 @@ public:
     }
 
 private:
-    const json::object& object() const { return expect(value_->is_object(), "an object").get_object(); }
-
     JsonView child(std::string_view key, const json::value& member) const {
         return JsonView{member, concat(path_, path_.empty() ? "" : ".", key)};
     }

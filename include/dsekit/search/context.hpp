@@ -20,11 +20,12 @@ class Context {
 public:
     /// The space and the history must outlive it.
     Context(const FlatSpace& space, const History& history, std::uint64_t seed, std::size_t budget)
-        : space_{&space}, history_{&history}, rng_{seed}, budget_{budget} {}
+        : space_{&space}, history_{&history}, seed_{seed}, rng_{seed}, budget_{budget} {}
 
     const FlatSpace& space() const { return *space_; }
     const Schema& schema() const { return space_->schema(); }
     Rng& rng() { return rng_; }
+    std::uint64_t seed() const { return seed_; }
 
     /// If the user named none, empty until the first design is measured.
     std::span<const Objective> objectives() const { return history_->goal().objectives(); }
@@ -167,6 +168,7 @@ private:
 
     const FlatSpace* space_;
     const History* history_;
+    std::uint64_t seed_;
     Rng rng_;
     std::size_t budget_;
     std::vector<std::size_t> pending_;

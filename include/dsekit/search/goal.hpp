@@ -86,7 +86,18 @@ public:
         }
     }
 
+    /// A judged trial's outcome as the evaluator gave it, so that another goal can judge it afresh.
+    static Outcome unjudged(Outcome outcome) {
+        if (outcome.reason.starts_with(breaks_limit) || outcome.reason.starts_with("unknown metric '")) {
+            outcome.status = Status::ok;
+            outcome.reason.clear();
+        }
+        return outcome;
+    }
+
 private:
+    static constexpr std::string_view breaks_limit = "breaks the limit ";
+
     static void fail(Trial& trial, std::string why) {
         trial.status = Status::failed;
         trial.reason = std::move(why);
@@ -117,7 +128,7 @@ private:
         for (std::size_t i = 0; i < limits_.size(); ++i) {
             if (excesses[i] <= 0) continue;
             violation += excesses[i];
-            if (trial.ok()) trial.reason = "breaks the limit " + limits_[i].description;
+            if (trial.ok()) trial.reason = concat(breaks_limit, limits_[i].description);
             trial.status = Status::infeasible;
         }
         if (trial.ok() || violation > 0) trial.violation = violation;

@@ -133,6 +133,7 @@ public:
 
     /// Sends later events to `sink`, which must outlive them; null stops that.
     void set_sink(EventSink* sink) { sink_ = sink; }
+    void set_on_trial(decltype(SearchOptions::on_trial) on_trial) { on_trial_ = std::move(on_trial); }
     void note(std::string remark) { ledger_.context().note(std::move(remark)); }
 
     /// Why the study is over, once it is and no trial is pending.
@@ -214,7 +215,7 @@ private:
     Space space_;
     Policy policy_;
     Ledger ledger_;
-    std::function<void(const Trial&, const Context&)> on_trial_;
+    decltype(SearchOptions::on_trial) on_trial_;
     std::map<std::size_t, Outcome> held_;
     std::vector<const Trial*> started_;
     EventSink* sink_ = nullptr;

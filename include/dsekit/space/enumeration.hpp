@@ -98,12 +98,7 @@ inline std::optional<std::vector<Point>> all_designs(const FlatSpace& space, std
     if (!listed && !std::ranges::all_of(space.schema(), &Slot::discrete)) return std::nullopt;
     if (!listed && space.solver().all) {
         auto designs = space.solver().all(most);
-        const auto unwanted = [&](const Point& point) {
-            Point canonical = point;
-            space.canonicalize(canonical);
-            return canonical != point || space.broken_rule(point) != nullptr;
-        };
-        if (designs) std::erase_if(*designs, unwanted);
+        if (designs) std::erase_if(*designs, [&](const Point& point) { return !space.is_design(point); });
         return designs;
     }
     const std::size_t step_limit = listed ? SIZE_MAX : 4 * most + 30'000'000 / (space.schema().size() + 4);

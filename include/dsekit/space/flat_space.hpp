@@ -104,6 +104,15 @@ public:
         return broken == rules_.end() ? nullptr : &*broken;
     }
 
+    /// Whether a complete point is legal and canonical.
+    bool is_design(const Point& point) const {
+        if (broken_rule(point)) return false;
+        if (!canonicalize_) return true;
+        Point canonical = point;
+        canonicalize_(canonical);
+        return canonical == point;
+    }
+
     /// A random settled point, which may break rules.
     Point draw(Rng& rng) const {
         if (listing_ && !listing_->empty()) return rng.pick(*listing_);

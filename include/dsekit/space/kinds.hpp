@@ -2,7 +2,7 @@
 
 // The kinds of scalar parameter, as they bind to C++ members.
 
-#include <dsekit/space/schema.hpp>
+#include <dsekit/space/encoder.hpp>
 
 #include <concepts>
 #include <initializer_list>
@@ -13,25 +13,6 @@
 namespace dsekit {
 
 using Coordinates = std::span<const double>;
-
-/// Writes a design into a point, slot by slot in order. Values of slots that do not apply are ignored.
-class Encoder {
-public:
-    explicit Encoder(const Schema& schema) : schema_{&schema}, point_(schema.size()) {}
-
-    void put(std::size_t slot, const Value& value) {
-        if ((*schema_)[slot].applies(point_)) point_[slot] = (*schema_)[slot].coordinate(value);
-    }
-
-    Point finish() && {
-        schema_->require_complete(point_);
-        return std::move(point_);
-    }
-
-private:
-    const Schema* schema_;
-    Point point_;
-};
 
 /// A kind of parameter that a C++ object of type Member can hold. `decode` gets exactly the kind's slots, and
 /// leaves the object alone where they are inactive.

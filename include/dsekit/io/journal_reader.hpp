@@ -1,0 +1,74 @@
+#pragma once
+
+#include <dsekit/io/json_view.hpp>
+#include <dsekit/io/log_reader.hpp>
+
+#include <filesystem>
+
+namespace dsekit {
+
+/// The format that this version writes. docs/runs.md describes it.
+inline constexpr int journal_version = 1;
+
+inline std::filesystem::path journal_path(const std::filesystem::path& run_folder) {
+    return run_folder / "journal.jsonl";
+}
+
+/// Where each trial of an external evaluator has a folder of its own.
+inline std::filesystem::path trials_path(const std::filesystem::path& run_folder) {
+    return absolute(run_folder) / "trials";
+}
+
+/// Whether a run was started in the folder.
+inline bool holds_run(const std::filesystem::path& folder) {
+    return is_regular_file(journal_path(folder)) && file_size(journal_path(folder)) > 0;
+}
+
+/// The header and the events of a run's journal.
+class JournalReader {
+public:
+    /// Throws InputError if the folder holds no run, or one of a later format.
+    explicit JournalReader(const std::filesystem::path& folder) : log_{existing_journal(folder)} {
+        const auto first = log_.next();
+        if (!first) throw InputError{log_.where(), " is not the header of a journal"};
+        header_ = parse_json(*first);
+        if (const auto version = within(log_.where(), [&] { return header()["version"].integer(); });
+            version > journal_version) {
+            throw InputError{folder.string(), " has format version ", version,
+                             ", so it needs a later dsekit"};
+        }
+    }
+
+    JsonView header() const { return JsonView{header_}; }
+    const LogReader& log() const { return log_; }
+
+    /// Calls `handle(name, event)` for each event in turn, or for those with one of the names in `only`,
+    /// which is much quicker. Errors name the line.
+    template <std::invocable<std::string_view, const JsonView&> Handle>
+    void for_each_event(Handle handle, std::initializer_list<std::string_view> only = {}) {
+        while (const auto line = log_.next()) {
+            const auto is_named = [&](std::string_view name) {
+                return line->starts_with(concat(R"({"event":")", name, '"'));
+            };
+            if (only.size() > 0 && std::ranges::none_of(only, is_named)) continue;
+            try {
+                const json::value parsed = parse_json(*line);
+                const JsonView event{parsed};
+                handle(event["event"].text(), event);
+            } catch (const InputError& error) {
+                throw InputError{log_.where(), ": ", error.what()};
+            }
+        }
+    }
+
+private:
+    static std::filesystem::path existing_journal(const std::filesystem::path& folder) {
+        if (!holds_run(folder)) throw InputError{"there is no run in ", folder.string()};
+        return journal_path(folder);
+    }
+
+    LogReader log_;
+    json::value header_;
+};
+
+}  // namespace dsekit
