@@ -1,3 +1,12 @@
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+find_package(CLI11 CONFIG REQUIRED)
+add_executable(dsekit_cli ${cli_sources})
+set_target_properties(dsekit_cli PROPERTIES OUTPUT_NAME dsekit)
+target_link_libraries(dsekit_cli PRIVATE dsekit::dsekit CLI11::CLI11)
+# Parsing arguments is not worth the time it takes to optimise.
+set_source_files_properties(cli/main.cpp PROPERTIES
+    COMPILE_DEFINITIONS DSEKIT_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
+
 # The numbered examples are built and run as tests.
 if(DSEKIT_BUILD_TESTS)
     enable_testing()

@@ -20,3 +20,13 @@ foreach(file IN LISTS test_files)
     endif()
     target_sources(${program} PRIVATE ${file})
 endforeach()
+
+# Each cli/test_*.py file uses the command as a person would.
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(file IN LISTS command_tests)
+    cmake_path(GET file STEM name)
+    add_test(NAME cli/${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+    set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT DSEKIT=$<TARGET_FILE:dsekit_cli>)
+endforeach()

@@ -1,0 +1,26 @@
+#include "catalog.hpp"
+
+#include <dsekit/catalog/auto.hpp>
+#include <dsekit/catalog/synthetic.hpp>
+
+namespace cli {
+
+const dsekit::Catalog& catalog() {
+    static const dsekit::Catalog everything = [] {
+        dsekit::Catalog parts;
+        dsekit::add_auto(parts);
+        cli::add_policies(parts);
+        cli::add_study_files(parts);
+        dsekit::add_synthetic(parts);
+        return parts;
+    }();
+    return everything;
+}
+
+dsekit::json::object settings_of(const ProblemArguments& arguments) {
+    dsekit::json::object settings;
+    for (const std::string& assignment : arguments.settings) dsekit::add_setting(settings, assignment);
+    return settings;
+}
+
+}  // namespace cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <dsekit/catalog/catalog.hpp>
+
+#include "commands.hpp"
+
+namespace cli {
+
+/// Everything that the command knows by name.
+const dsekit::Catalog& catalog();
+
+// Its larger parts, each in a file of its own so that they compile in parallel.
+void add_policies(dsekit::Catalog&);
+void add_study_files(dsekit::Catalog&);
+
+dsekit::json::object settings_of(const ProblemArguments&);
+
+}  // namespace cli

@@ -1,0 +1,168 @@
+// dsekit list and dsekit describe.
+
+#include <dsekit/io/problem_json.hpp>
+#include <dsekit/space/size.hpp>
+
+#include "catalog.hpp"
+#include "text_table.hpp"
+
+namespace cli {
+namespace {
+
+using namespace dsekit;
+using Rows = std::vector<std::vector<std::string>>;
+
+json::array to_json(const std::vector<OptionInfo>& options) {
+    json::array all;
+    for (const auto& [name, help, default_text] : options)
+        all.push_back(json::object{{"name", name}, {"help", help}, {"default", default_text}});
+    return all;
+}
+
+void print_options(const std::vector<OptionInfo>& options, const std::string& indent) {
+    Rows rows;
+    for (const auto& [name, help, default_text] : options)
+        rows.push_back({name + (default_text.empty() ? "" : "=" + default_text), help});
+    print_table(rows, indent);
+}
+
+json::object catalog_to_json() {
+    json::array domains;
+    for (const DomainEntry& domain : catalog().domains()) {
+        domains.push_back(json::object{{"name", domain.name},
+                                       {"summary", domain.summary},
+                                       {"options", to_json(domain.options)},
+                                       {"policies", to_json(domain.policies)}});
+    }
+    json::array policies;
+    for (const PolicyEntry& policy : catalog().policies()) {
+        policies.push_back(json::object{
+            {"name", policy.name}, {"summary", policy.summary}, {"options", to_json(policy.options)}});
+    }
+    return {{"problems", json::value_from(catalog().problem_names())},
+            {"domains", domains},
+            {"policies", policies}};
+}
+
+/// One row for each run of slots with the same values, so that a hundred nodes take one line.
+Rows parameter_rows(const Schema& schema) {
+    const auto values_of = [](const Slot& slot) {
+        return slot.description() + (slot.condition_text.empty() ? "" : ", when " + slot.condition_text);
+    };
+    Rows rows;
+    for (std::size_t first = 0, end = 0; first < schema.size(); first = end) {
+        if (schema[first].element_slots > 0) {
+            const Slot& length = schema[first];
+            rows.push_back({length.path, values_of(length)});
+            for (std::size_t i = 1; i <= length.element_slots; ++i) {
+                std::string path = schema[first + i].path;
+                rows.push_back({path.replace(path.find("[0]"), 3, "[]"), values_of(schema[first + i])});
+            }
+            end = first + 1 +
+                  length.element_slots * static_cast<std::size_t>(*length.value(length.high()).number());
+            continue;
+        }
+        const std::string values = values_of(schema[first]);
+        while (end < schema.size() && values_of(schema[end]) == values && schema[end].element_slots == 0)
+            ++end;
+        if (end - first < 6) end = first + 1;
+        rows.push_back({end == first + 1 ? schema[first].path
+                                         : concat(schema[first].path, " ... ", schema[end - 1].path, " (",
+                                                  end - first, ")"),
+                        values});
+    }
+    return rows;
+}
+
+std::string size_text(const SpaceSize& size) {
+    if (std::isinf(size.log10_designs))
+        return size.log10_designs > 0 ? "continuous" : "too few of its points are legal to estimate it";
+    if (size.exact) return concat(*size.exact, " legal designs");
+    const double exponent = std::floor(size.log10_designs);
+    return concat("about ", rounded(std::pow(10, size.log10_designs - exponent), 2), 'e', exponent,
+                  " legal designs");
+}
+
+void print_section(const std::string& title, const Rows& rows) {
+    if (rows.empty()) return;
+    std::cout << '\n' << title << '\n';
+    print_table(rows, "  ");
+}
+
+}  // namespace
+
+void list(bool as_json) {
+    if (as_json) {
+        std::cout << to_text(catalog_to_json()) << '\n';
+        return;
+    }
+    std::cout << "Problems, with their options for --set KEY=VALUE\n";
+    for (const DomainEntry& domain : catalog().domains()) {
+        std::cout << '\n' << "  " << domain.name << ": " << domain.summary << '\n';
+        Rows rows;
+        for (std::size_t i = 0; i < domain.problems.size(); ++i) {
+            if (i % 4 == 0) rows.emplace_back();
+            rows.back().push_back(concat(domain.name, '/', domain.problems[i]));
+        }
+        print_table(rows, "    ");
+        print_options(domain.options, "      ");
+    }
+    std::cout << "\nPolicies, with their options for --policy NAME:KEY=VALUE,...\n\n";
+    for (const PolicyEntry& policy : catalog().policies()) {
+        std::cout << "  " << policy.name << ": " << policy.summary << '\n';
+        print_options(policy.options, "      ");
+    }
+    for (const DomainEntry& domain : catalog().domains()) {
+        for (const OptionInfo& policy : domain.policies)
+            std::cout << "  " << policy.name << ", for " << domain.name << ": " << policy.help << '\n';
+    }
+}
+
+void describe(const ProblemArguments& arguments, bool as_json) {
+    const Problem problem = catalog().problem(arguments.problem, settings_of(arguments));
+    const SpaceSize size = size_of(problem.space);
+    if (as_json) {
+        json::object described = problem_to_json(problem.space, problem.objectives, problem.limits);
+        described["name"] = problem.name;
+        described["metrics"] = json::value_from(problem.metrics);
+        described["size"] =
+            size.exact ? json::value(*size.exact) : json::value(std::pow(10, size.log10_designs));
+        described["size_log10"] = size.log10_designs;
+        described["size_is_exact"] = size.exact.has_value();
+        described["notes"] = json::value_from(problem.notes);
+        json::array& starts = described["starts"].emplace_array();
+        for (const Point& start : problem.space.starts())
+            starts.push_back(design_to_json(problem.space.schema(), start));
+        std::cout << to_text(described) << '\n';
+        return;
+    }
+    std::cout << printable(problem.name + (problem.summary.empty() ? "" : ": " + problem.summary)) << '\n';
+    std::cout << "Size: " << size_text(size) << '\n';
+    for (const std::string& note : problem.notes) std::cout << "Note: " << printable(note) << '\n';
+    print_section("Parameters", parameter_rows(problem.space.schema()));
+
+    Rows rules;
+    for (const Rule& rule : problem.space.rules()) rules.push_back({rule.description});
+    print_section("Rules", rules);
+
+    Rows metrics;
+    for (const auto& [metric, sense] : problem.objectives)
+        metrics.push_back({metric, sense == Sense::minimize ? "minimised" : "maximised"});
+    for (const std::string& metric : problem.metrics) {
+        if (std::ranges::count(problem.objectives, metric, &Objective::metric) == 0)
+            metrics.push_back({metric});
+    }
+    print_section("Metrics", metrics);
+
+    Rows limits;
+    for (const Limit& limit : problem.limits) limits.push_back({limit.description});
+    print_section("Limits", limits);
+
+    if (!problem.policies.empty()) std::cout << "\nIts own policies\n";
+    for (const PolicyEntry& policy : problem.policies) {
+        std::cout << "  " << policy.name << ": " << policy.summary << '\n';
+        print_options(policy.options, "      ");
+    }
+}
+
+}  // namespace cli

@@ -1,0 +1,162 @@
+#include <dsekit/support/error.hpp>
+
+#include "commands.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <functional>
+#include <iostream>
+#include <memory>
+
+namespace {
+
+constexpr int exit_failure = 1;
+constexpr int exit_bad_input = 2;
+
+/// CLI11 would read -1 as the largest unsigned number.
+const CLI::Validator whole_number{
+    [](const std::string& text) {
+        std::uint64_t number = 0;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        const bool whole = error == std::errc{} && end == text.data() + text.size();
+        return whole ? "" : "expected a whole number, 0 or more, found '" + text + "'";
+    },
+    ""};
+
+/// A subcommand with its arguments, which live as long as the parser.
+template <std::default_initializable Arguments>
+struct Command {
+    /// `action` takes the arguments, and optionally whether --json was given.
+    template <class Action>
+        requires std::invocable<Action, const Arguments&> || std::invocable<Action, const Arguments&, bool>
+    Command(CLI::App& app, const std::string& name, const std::string& summary, Action action)
+        : parser{app.add_subcommand(name, summary)} {
+        CLI::Option* json = parser->add_flag("--json")->description("Print JSON");
+        if constexpr (std::invocable<Action, const Arguments&>) {
+            json->group("");  // accepted, but the output has one form
+            parser->callback([action, given = arguments] { action(*given); });
+        } else {
+            parser->callback([action, json, given = arguments] { action(*given, json->count() > 0); });
+        }
+    }
+
+    std::shared_ptr<Arguments> arguments = std::make_shared<Arguments>();
+    CLI::App* parser;
+};
+
+void add_problem_options(CLI::App& parser, cli::ProblemArguments& arguments) {
+    parser.add_option("PROBLEM", arguments.problem, "A name from `dsekit list`, or a study file")->required();
+    parser.add_option("--set", arguments.settings, "Set an option of the problem")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+}
+
+void add_resume_options(CLI::App& parser, cli::SearchArguments& arguments) {
+    parser.add_option("--budget", arguments.budget, "Evaluations in all (100)")->check(whole_number);
+    parser
+        .add_option("--warm-start", arguments.warm_starts,
+                    "Take the results in a CSV file or a run, free of charge")
+        ->type_name("PATH")
+        ->allow_extra_args(false);
+}
+
+void add_start_options(CLI::App& parser, cli::SearchArguments& arguments) {
+    add_problem_options(parser, arguments);
+    parser.add_option("--policy", arguments.policy,
+                      "A policy with its options, as in nsga2:population=16 (auto)");
+    parser.add_option("--seed", arguments.seed, "Seed of the policy's random stream (0)")
+        ->check(whole_number);
+    parser.add_option("--out", arguments.folder, "Folder to keep the run in (runs/NAME-N)")->type_name("DIR");
+    parser.add_flag("--converge", arguments.converge,
+                    "Stop when 5 rounds of 8 trials each gain under 0.5% hypervolume");
+    add_resume_options(parser, arguments);
+}
+
+void add_job_options(CLI::App& parser, cli::SearchArguments& arguments) {
+    parser.add_option("--jobs", arguments.jobs, "Evaluations at a time (1)")->check(whole_number);
+    parser.add_option("--order", arguments.order,
+                      "Take parallel results as `asked` (repeatable) or as `finished`");
+    parser.add_option("--time-limit", arguments.time_limit_s, "Stop after this much wall time")
+        ->type_name("SECONDS");
+}
+
+void add_catalog_commands(CLI::App& app) {
+    const Command<int> list{app, "list", "List the problems and policies, with their options",
+                            [](int, bool as_json) { cli::list(as_json); }};
+
+    const Command<cli::ProblemArguments> describe{
+        app, "describe", "Show a problem's parameters, rules, metrics and size", cli::describe};
+    add_problem_options(*describe.parser, *describe.arguments);
+
+    const Command<cli::EvaluateArguments> evaluate{
+        app, "evaluate", "Evaluate the designs on standard input, one JSON object a line", cli::evaluate};
+    add_problem_options(*evaluate.parser, *evaluate.arguments);
+    evaluate.parser->add_flag("--report", evaluate.arguments->report, "Add the evaluator's report");
+}
+
+void add_search_commands(CLI::App& app) {
+    const Command<cli::SearchArguments> run{app, "run", "Search a problem, and print the Pareto front",
+                                            cli::run};
+    add_start_options(*run.parser, *run.arguments);
+    add_job_options(*run.parser, *run.arguments);
+
+    const Command<cli::SearchArguments> resume{app, "resume", "Go on from where a run stopped", cli::resume};
+    resume.parser->add_option("DIR", resume.arguments->folder, "The run's folder")->required();
+    resume.parser->add_option("--problem", resume.arguments->problem, "The study file, if it has moved")
+        ->type_name("FILE");
+    add_resume_options(*resume.parser, *resume.arguments);
+    add_job_options(*resume.parser, *resume.arguments);
+
+    const Command<cli::AskArguments> ask{
+        app, "ask", "Print a batch of designs as CSV, to be evaluated elsewhere", cli::ask};
+    add_start_options(*ask.parser, *ask.arguments);
+    ask.parser->get_option("PROBLEM")->description(
+        "A problem to start a run of, or the folder of a run to go on with");
+    ask.parser
+        ->add_option("--count", ask.arguments->count,
+                     "How many more designs; 0 prints only those still pending")
+        ->required()
+        ->check(whole_number);
+
+    const Command<cli::TellArguments> tell{app, "tell", "Take the results of a batch", cli::tell};
+    tell.parser->add_option("DIR", tell.arguments->folder, "The run's folder")->required();
+    tell.parser->add_option("FILE", tell.arguments->table, "The batch, with its metrics filled in")
+        ->required();
+
+    const Command<cli::ExportArguments> exporter{app, "export", "Print a run's trials", cli::export_run};
+    exporter.parser->add_option("DIR", exporter.arguments->folder, "The run's folder")->required();
+    exporter.parser->add_option("--format", exporter.arguments->format, "csv (the default) or jsonl")
+        ->check(CLI::IsMember({"csv", "jsonl"}));
+    exporter.parser->add_flag("--front", exporter.arguments->front, "Only the Pareto front");
+}
+
+int fail(const std::string& message, int code) {
+    std::cout.flush();
+    std::cerr << "dsekit: " << message << '\n';
+    return code;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    CLI::App app{"Explores hardware design spaces.", "dsekit"};
+    app.set_version_flag("--version", "dsekit " DSEKIT_VERSION);
+    app.require_subcommand(1);
+    add_catalog_commands(app);
+    add_search_commands(app);
+    try {
+        if (const auto commands = app.get_subcommands({}); argc > 1 && argv[1][0] != '-') {
+            const auto name_of = [](const CLI::App* command) { return command->get_name(); };
+            if (std::ranges::count(commands, argv[1], name_of) == 0)
+                throw dsekit::unknown("command", argv[1], commands, name_of);
+        }
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : exit_bad_input;
+    } catch (const dsekit::InputError& error) {
+        return fail(error.what(), exit_bad_input);
+    } catch (const std::exception& error) {
+        return fail(error.what(), exit_failure);
+    }
+    return std::cout.flush() ? 0 : fail("cannot write the output", exit_failure);
+}

@@ -1,0 +1,148 @@
+// dsekit run, resume, ask, tell, evaluate and export.
+
+#include <dsekit/catalog/run.hpp>
+
+#include "catalog.hpp"
+#include "interrupt.hpp"
+#include "print_result.hpp"
+#include "progress.hpp"
+
+#include <memory>
+#include <numeric>
+
+namespace cli {
+namespace {
+
+using namespace dsekit;
+
+RunPlan amended(RunPlan plan, const SearchArguments& arguments) {
+    plan.budget = arguments.budget.value_or(plan.budget);
+    plan.jobs = arguments.jobs.value_or(plan.jobs);
+    plan.order = arguments.order.value_or(plan.order);
+    plan.warm_starts = arguments.warm_starts;
+    return plan;
+}
+
+Run start(const SearchArguments& arguments, Run::Use use) {
+    RunPlan plan{
+        .problem = arguments.problem, .settings = settings_of(arguments), .converge = arguments.converge};
+    plan.policy = arguments.policy.value_or(plan.policy);
+    plan.seed = arguments.seed.value_or(plan.seed);
+    const auto folder = arguments.folder.empty() ? unused_run_folder(arguments.problem)
+                                                 : std::filesystem::path{arguments.folder};
+    return {catalog(), amended(std::move(plan), arguments), folder, Run::Mode::start, use};
+}
+
+Run reopen(const std::string& folder, const SearchArguments& arguments, Run::Use use,
+           const std::string& moved_problem = "") {
+    RunPlan plan = amended(RunPlan::of_run(folder), arguments);
+    if (!moved_problem.empty()) plan.problem = moved_problem;
+    return {catalog(), plan, folder, Run::Mode::resume, use};
+}
+
+void search(Run run, const SearchArguments& arguments, const Interrupt& interrupt, bool as_json) {
+    const AnyPolicy& policy = run.study().policy();
+    std::cerr << printable(concat("Searching ", run.problem().name, " with ", policy.name,
+                                  policy.why.empty() ? "" : ", as ", policy.why))
+              << '\n';
+    if (!policy.why.empty() && as_json)
+        run.study().note(concat("auto chose ", policy.name, ", as ", policy.why));
+
+    std::optional<Progress> progress{std::in_place};
+    run.study().set_on_trial(
+        [&](const Trial& trial, const Context& context) { progress->update(trial, context); });
+    const Result result =
+        run.search(interrupt.token(), std::optional<std::chrono::duration<double>>{arguments.time_limit_s});
+    progress.reset();
+
+    if (as_json) {
+        print_result_json(result, run.problem(), policy.name, run.folder());
+    } else {
+        print_result(result, run.problem(), run.folder());
+    }
+}
+
+}  // namespace
+
+void run(const SearchArguments& arguments, bool as_json) {
+    const Interrupt interrupt;
+    search(start(arguments, Run::Use::search), arguments, interrupt, as_json);
+}
+
+void resume(const SearchArguments& arguments, bool as_json) {
+    const Interrupt interrupt;
+    search(reopen(arguments.folder, arguments, Run::Use::search, arguments.problem), arguments, interrupt,
+           as_json);
+}
+
+void ask(const AskArguments& arguments) {
+    const bool going_on = std::filesystem::is_directory(arguments.problem);
+    if (going_on && (arguments.policy || arguments.seed || arguments.converge || !arguments.folder.empty() ||
+                     !arguments.settings.empty())) {
+        throw InputError{"--policy, --seed, --set, --converge and --out are for starting a run, and ",
+                         arguments.problem, " has started"};
+    }
+    Run run = going_on ? reopen(arguments.problem, arguments, Run::Use::batches)
+                       : start(arguments, Run::Use::batches);
+    const std::size_t pending = run.write_batch(arguments.count, std::cout);
+    for (const std::string& note : run.study().context().notes())
+        std::cerr << "Note: " << printable(note) << '\n';
+    if (const auto reason = run.study().stopped()) {
+        std::cerr << "The search is over; stopped: " << name_of(*reason) << '\n';
+    } else {
+        std::cerr << pending << " designs await results. Fill in their metrics, then: dsekit tell "
+                  << run.folder().string() << " FILE\n";
+    }
+}
+
+void tell(const TellArguments& arguments, bool as_json) {
+    Run run = reopen(arguments.folder, {}, Run::Use::batches);
+    const std::size_t told = run.read_batch(arguments.table);
+    const std::size_t pending = run.study().context().pending().size();
+    std::cout << (as_json ? to_text({{"told", told}, {"pending", pending}})
+                          : concat("Took ", told, " results; ", pending, " designs are still pending."))
+              << '\n';
+}
+
+void evaluate(const EvaluateArguments& arguments) {
+    const Problem problem = catalog().problem(arguments.problem, settings_of(arguments));
+    problem.check();
+    for (const std::string& note : problem.notes) std::cerr << "Note: " << printable(note) << '\n';
+    std::string first_fault;
+    std::size_t number = 0;
+    for (std::string line; std::getline(std::cin, line);) {
+        ++number;
+        if (without_bom(line).find_first_not_of(" \t\r") == std::string::npos) continue;
+        Trial trial;
+        try {
+            const Point point = design_from_json(problem.space.schema(), parse_json(line));
+            // A simulator must be stopped with us; anywhere else an interrupt can simply end the process.
+            const auto interrupt = problem.external() ? std::make_unique<Interrupt>() : nullptr;
+            trial =
+                evaluate_design(problem, point, {number, interrupt ? interrupt->token() : std::stop_token{}});
+        } catch (const InputError& error) {
+            trial = {.status = Status::illegal, .reason = error.what()};
+            if (first_fault.empty()) first_fault = concat("line ", number, ": ", error.what());
+        }
+        json::object answer = outcome_to_json(trial.status, trial.metrics, trial.reason);
+        if (arguments.report)
+            answer["report"] =
+                trial.report && problem.reports.write ? problem.reports.write(trial.report) : nullptr;
+        std::cout << to_text(std::move(answer)) << '\n' << std::flush;
+    }
+    if (!first_fault.empty()) throw InputError{first_fault};
+}
+
+void export_run(const ExportArguments& arguments) {
+    const StoredRun run{arguments.folder};
+    std::vector<std::size_t> ids(run.trials().size());
+    std::iota(ids.begin(), ids.end(), 0);
+    if (arguments.front) ids = run.front().ids();
+    if (arguments.format == "csv") {
+        export_csv(run, ids, std::cout);
+    } else {
+        export_jsonl(run, ids, std::cout);
+    }
+}
+
+}  // namespace cli
