@@ -10,7 +10,7 @@
 namespace dsekit::soc {
 
 struct GuidedOptions {
-    /// Scales how many candidates are scheduled on the estimate for each evaluation. Above 0, up to 1000.
+    /// Scales how many candidates are scheduled on the estimate for each evaluation. From 0.001 to 1000.
     double effort = 1;
 };
 
@@ -23,8 +23,7 @@ public:
 
     explicit ModelProposer(std::shared_ptr<const Scenario> scenario, GuidedOptions options = {})
         : options_{options}, appraiser_{std::move(scenario)} {
-        if (!(options.effort > 0 && options.effort <= 1000))
-            throw InputError{"effort must be above 0 and at most 1000, not ", options.effort};
+        require_between("effort", options.effort, 0.001, 1000);
     }
 
     Batch propose(Context& context, const Critique& critique, std::size_t count) {

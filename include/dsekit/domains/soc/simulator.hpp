@@ -32,10 +32,8 @@ public:
           model_{options.perturb ? perturbed(checked(std::move(platform)), *options.perturb)
                                  : checked(std::move(platform))},
           costs_{workload, model_} {
-        for (const auto& [name, noise] : {std::pair{"energy_noise", options.energy_noise},
-                                          std::pair{"latency_noise", options.latency_noise}}) {
-            if (!(noise >= 0 && noise <= 1)) throw InputError{name, " must be from 0 to 1, not ", noise};
-        }
+require_between("energy_noise", options.energy_noise, 0, 1);
+require_between("latency_noise", options.latency_noise, 0, 1);
         for (const Edge& edge : workload.edges()) {
             edge_ms_.push_back(model_.transfer_ms + detail::moving_ms(edge.bytes, model_.transfer_gbps));
         }

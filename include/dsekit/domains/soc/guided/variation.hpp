@@ -19,14 +19,14 @@ public:
     void change(Design& design, const Design& other) {
         const double draw = rng_->uniform();
         if (draw < 0.22) {
-            assign(design, node(design), unit(design));
+            const std::size_t to = wake(design);
+design.units[node(design)] = to;
         } else if (draw < 0.44) {
             shift_boundary(design);
         } else if (draw < 0.58) {
             exchange_two(design);
         } else if (draw < 0.72) {
-            for (const std::size_t to = unit(design); const std::size_t node : stretch())
-                assign(design, node, to);
+            for (const std::size_t to = wake(design); const std::size_t node : stretch()) design.units[node] = to;
         } else if (draw < 0.82) {
             relabel(design);
         } else if (draw < 0.92) {
@@ -65,7 +65,7 @@ public:
     }
 
 private:
-    std::size_t unit(const Design& design) { return rng_->below(design.settings.size()); }
+    
     std::size_t setting(std::size_t unit) {
         return rng_->below(scenario_->platform.units[unit].settings.size());
     }
@@ -89,9 +89,11 @@ private:
                 order.begin() + std::min(first + length, std::ssize(order))};
     }
 
-    void assign(Design& design, std::size_t node, std::size_t unit) {
+    /// Any unit. One that is not in use mostly gets a random setting.
+    std::size_t wake(Design& design) {
+        const std::size_t unit = rng_->below(design.settings.size());
         if (!design.uses(unit) && rng_->chance(0.7)) design.settings[unit] = setting(unit);
-        design.units[node] = unit;
+        return unit;
     }
 
     /// Gives one end of an edge between two units the unit of the other.
@@ -126,12 +128,12 @@ private:
     /// return.
     void relabel(Design& design) {
         const std::size_t from = design.units[rng_->below(design.units.size())];
-        const std::size_t to = unit(design);
+        const std::size_t to = wake(design);
         const bool in_return = rng_->chance(0.6);
         for (const std::size_t node :
              rng_->chance(0.2) ? std::span{scenario_->workload.order()} : stretch()) {
             if (design.units[node] == from) {
-                assign(design, node, to);
+                design.units[node] = to;
             } else if (in_return && design.units[node] == to) {
                 design.units[node] = from;
             }
