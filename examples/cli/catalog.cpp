@@ -11,6 +11,7 @@ const dsekit::Catalog& catalog() {
         dsekit::add_auto(parts);
         cli::add_policies(parts);
         cli::add_study_files(parts);
+        cli::add_soc(parts);
         dsekit::add_synthetic(parts);
         return parts;
     }();

@@ -11,6 +11,7 @@ const dsekit::Catalog& catalog();
 
 // Its larger parts, each in a file of its own so that they compile in parallel.
 void add_policies(dsekit::Catalog&);
+void add_soc(dsekit::Catalog&);
 void add_study_files(dsekit::Catalog&);
 
 dsekit::json::object settings_of(const ProblemArguments&);

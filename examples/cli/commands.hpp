@@ -47,6 +47,16 @@ struct ExportArguments {
     bool front = false;
 };
 
+struct ImportArguments {
+    std::string model;
+    std::string unit = "cpu";
+};
+
+struct TraceArguments {
+    std::string folder;
+    std::size_t trial = 0;
+};
+
 void list(bool as_json);
 void describe(const ProblemArguments&, bool as_json);
 void run(const SearchArguments&, bool as_json);
@@ -55,5 +65,7 @@ void ask(const AskArguments&);
 void tell(const TellArguments&, bool as_json);
 void evaluate(const EvaluateArguments&);
 void export_run(const ExportArguments&);
+void import_model(const ImportArguments&);
+void trace(const TraceArguments&);
 
 }  // namespace cli

@@ -130,6 +130,21 @@ void add_search_commands(CLI::App& app) {
     exporter.parser->add_flag("--front", exporter.arguments->front, "Only the Pareto front");
 }
 
+void add_soc_commands(CLI::App& app) {
+    const Command<cli::ImportArguments> importer{app, "import", "Print a model as a SoC workload file",
+                                                 cli::import_model};
+    importer.parser->add_option("MODEL", importer.arguments->model, "A DAGBench task graph")->required();
+    importer.parser->add_option("--unit", importer.arguments->unit,
+                                "The unit that its times were measured on (cpu)");
+
+    const Command<cli::TraceArguments> trace{
+        app, "trace", "Print a trial's report; Perfetto opens that of a SoC", cli::trace};
+    trace.parser->add_option("DIR", trace.arguments->folder, "The run's folder")->required();
+    trace.parser->add_option("TRIAL", trace.arguments->trial, "The trial's number")
+        ->required()
+        ->check(whole_number);
+}
+
 int fail(const std::string& message, int code) {
     std::cout.flush();
     std::cerr << "dsekit: " << message << '\n';
@@ -144,6 +159,7 @@ int main(int argc, char** argv) {
     app.require_subcommand(1);
     add_catalog_commands(app);
     add_search_commands(app);
+    add_soc_commands(app);
     try {
         if (const auto commands = app.get_subcommands({}); argc > 1 && argv[1][0] != '-') {
             const auto name_of = [](const CLI::App* command) { return command->get_name(); };

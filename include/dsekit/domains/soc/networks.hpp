@@ -205,15 +205,14 @@ inline Workload speech_vqa() {
 
 struct Network {
     std::string_view name;
-    std::string_view summary;
     Workload (*build)();
 };
 
 inline constexpr std::array<Network, 4> networks{{
-    {"depth-anything", "Depth Anything V2: 28 nodes, nearly a chain", depth_anything},
-    {"hrnet", "HRNet: 98 nodes that fork and join", hrnet},
-    {"imagebind", "ImageBind: 72 nodes in four parallel encoders", imagebind},
-    {"speech-vqa", "Whisper and CLIP feeding Qwen2.5: 71 nodes", speech_vqa},
+    {"depth-anything", depth_anything},
+    {"hrnet", hrnet},
+    {"imagebind", imagebind},
+    {"speech-vqa", speech_vqa},
 }};
 
 }  // namespace dsekit::soc

@@ -42,19 +42,6 @@ struct Unit {
 /// The most units that a platform may have.
 inline constexpr std::size_t max_units = 64;
 
-struct Platform {
-    std::string name;
-    std::vector<Unit> units;
-
-    /// The position of the unit with this name, in any letter case. Throws InputError if there is none.
-    std::size_t find(std::string_view unit_name) const {
-        const auto found = std::ranges::find_if(
-            units, [&](const Unit& unit) { return boost::iequals(unit.name, unit_name); });
-        if (found == units.end()) throw unknown("unit", unit_name, units, &Unit::name);
-        return static_cast<std::size_t>(found - units.begin());
-    }
-};
-
 /// Where each node runs, and how each unit is set. Both are given by position.
 struct Design {
     std::vector<std::size_t> units;     ///< For each node.
@@ -70,5 +57,29 @@ inline void canonicalize(Design& design) {
         if (design.settings[unit] != 0 && !design.uses(unit)) design.settings[unit] = 0;
     }
 }
+
+struct Platform {
+    std::string name;
+    std::vector<Unit> units;
+
+    /// The position of the unit with this name, in any letter case. Throws InputError if there is none.
+    std::size_t find(std::string_view unit_name) const {
+        const auto found = std::ranges::find_if(
+            units, [&](const Unit& unit) { return boost::iequals(unit.name, unit_name); });
+        if (found == units.end()) throw unknown("unit", unit_name, units, &Unit::name);
+        return static_cast<std::size_t>(found - units.begin());
+    }
+
+    /// Such as "12 on gpu, 16 on npu (turbo=true tiles=2)".
+    std::string summarize(const Design& design) const {
+        std::string text;
+        for (std::size_t unit = 0; unit < units.size(); ++unit) {
+            if (!design.uses(unit)) continue;
+            text += concat(text.empty() ? "" : ", ", std::ranges::count(design.units, unit), " on ",
+                           units[unit].label(design.settings[unit]));
+        }
+        return text;
+    }
+};
 
 }  // namespace dsekit::soc

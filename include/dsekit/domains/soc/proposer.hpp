@@ -108,7 +108,8 @@ private:
         std::vector<Design> leads{scenario().all_on(0)};
         for (int i = 0; i < 24 && !expected_.candidates().empty(); ++i)
             leads.push_back(context.rng().pick(expected_.candidates()).design);
-        hopeful_.improve(context, appraiser_, leads, effort() / 3);
+        const double hope = picks_ % 2 == 0 ? -2 : -1;
+        hopeful_.improve(context, appraiser_, leads, effort() / 3, {hope, hope});
         return selection.best_probe(hopeful_.candidates());
     }
 
@@ -137,11 +138,7 @@ private:
         std::string why = concat("predicted ", rounded(appraisal.prediction.latency_ms), " ms");
         if (!scenario().priors.energy_j.empty())
             why += concat(" and ", rounded(appraisal.prediction.energy_j), " J");
-        for (std::size_t unit = 0, named = 0; unit < design.settings.size(); ++unit) {
-            if (!design.uses(unit)) continue;
-            why += concat(named++ == 0 ? " with " : ", ", std::ranges::count(design.units, unit), " on ",
-                          scenario().platform.units[unit].label(design.settings[unit]));
-        }
+        why += " with " + scenario().platform.summarize(design);
         const std::string gain = rounded(100 * pick.gain, 2) + "% of hypervolume";
         if (const auto unit = pick.doubtful_unit) {
             return concat(why, "; that setting of ", scenario().platform.units[*unit].name,
@@ -157,8 +154,8 @@ private:
 
     GuidedOptions options_;
     detail::Appraiser appraiser_;
-    detail::Explorer expected_{Luck{}};
-    detail::Explorer hopeful_{Luck{-1, -1}};
+    detail::Explorer expected_;
+    detail::Explorer hopeful_;
     std::vector<std::pair<Design, std::string>> advice_;  ///< The latest revisions, with their reasons.
     std::size_t picks_ = 0;
     int probes_in_a_row_ = 0;

@@ -32,8 +32,8 @@ public:
           model_{options.perturb ? perturbed(checked(std::move(platform)), *options.perturb)
                                  : checked(std::move(platform))},
           costs_{workload, model_} {
-require_between("energy_noise", options.energy_noise, 0, 1);
-require_between("latency_noise", options.latency_noise, 0, 1);
+        require_between("energy_noise", options.energy_noise, 0, 1);
+        require_between("latency_noise", options.latency_noise, 0, 1);
         for (const Edge& edge : workload.edges()) {
             edge_ms_.push_back(model_.transfer_ms + detail::moving_ms(edge.bytes, model_.transfer_gbps));
         }

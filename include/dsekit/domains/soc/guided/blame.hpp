@@ -19,7 +19,7 @@ public:
         for (const Unit& unit : scenario.platform.units)
             first_setting_.push_back(std::exchange(choices, choices + unit.settings.size()));
         cleared_.resize(choices);
-risks_.resize(choices);
+        risks_.resize(choices);
     }
 
     void record(const Design& design, bool succeeded) {
@@ -27,17 +27,18 @@ risks_.resize(choices);
         for_each_choice(design, [&](std::size_t choice) {
             if (succeeded) {
                 cleared_[choice] = true;
-risks_[choice] = 0;
+                risks_[choice] = 0;
             } else {
                 failures_.back().push_back(choice);
             }
         });
         for (auto& suspects : failures_)
             std::erase_if(suspects, [&](std::size_t choice) { return cleared_[choice]; });
-        unexplained_ += static_cast<double>(std::erase_if(failures_, [](const auto& suspects) { return suspects.empty(); }));
-successes_ += succeeded ? 1 : 0;
-if (failures_.size() > most_failures) failures_.erase(failures_.begin());
-apportion();
+        unexplained_ += static_cast<double>(
+            std::erase_if(failures_, [](const auto& suspects) { return suspects.empty(); }));
+        successes_ += succeeded ? 1 : 0;
+        if (failures_.size() > most_failures) failures_.erase(failures_.begin());
+        apportion();
     }
 
     double chance_of_success(const Design& design) const {
@@ -57,7 +58,8 @@ private:
         }
     }
 
-    /// The odds, before any trial, that a choice always fails. A setting touches a whole unit, so is more suspect.
+    /// The odds, before any trial, that a choice always fails. A setting touches a whole unit, so is more
+    /// suspect.
     double first_odds(std::size_t choice) const {
         return choice < first_setting_.front() ? 0.1 / static_cast<double>(first_setting_.front()) : 0.02;
     }
@@ -82,7 +84,8 @@ private:
             for (const auto& failure : failures_) {
                 double survival = 1 - chance;
                 for (const std::size_t choice : failure) survival *= 1 - risks_[choice];
-                for (const std::size_t choice : failure) suspects[choice].log_odds -= std::log1p(-survival / (1 - risks_[choice]));
+                for (const std::size_t choice : failure)
+                    suspects[choice].log_odds -= std::log1p(-survival / (1 - risks_[choice]));
             }
             for (const auto& [choice, evidence] : suspects) {
                 // Shorter steps for more evidence keep choices that always failed together from oscillating.
@@ -95,12 +98,12 @@ private:
 
     static constexpr std::size_t most_failures = 64;
 
-std::vector<std::size_t> first_setting_;
+    std::vector<std::size_t> first_setting_;
     std::vector<bool> cleared_;
     std::vector<std::vector<std::size_t>> failures_;  ///< The choices of each that are not cleared.
     std::vector<double> risks_;
-double successes_ = 0;
-double unexplained_ = 0;  ///< Failures whose every choice is cleared.
+    double successes_ = 0;
+    double unexplained_ = 0;  ///< Failures whose every choice is cleared.
 };
 
 }  // namespace dsekit::soc::detail

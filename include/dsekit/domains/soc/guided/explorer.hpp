@@ -18,17 +18,15 @@ struct Candidate {
 /// on it. No evaluation is spent.
 class Explorer {
 public:
-    /// `luck` is assumed of every setting, so that those in doubt can be given the benefit of it.
-    explicit Explorer(Luck luck) : luck_{luck} {}
-
     /// None dominates another; by rising first cost.
     const std::vector<Candidate>& candidates() const { return candidates_; }
 
     /// Appraises the candidates anew along with `leads`, which may have been tried, then about `effort` more
     /// designs.
+    /// `luck` is assumed of every setting, so that those in doubt can be given the benefit of it.
     void improve(Context& context, const Appraiser& appraiser, std::span<const Design> leads,
-                 std::size_t effort) {
-        Round round{context, appraiser, luck_};
+                 std::size_t effort, Luck luck = {}) {
+        Round round{context, appraiser, luck};
         const std::size_t stride = 1 + candidates_.size() / std::clamp<std::size_t>(effort / 4, 16, 256);
         for (std::size_t i = 0; i < candidates_.size(); ++i) {
             if (i % stride == 0 || i + 1 == candidates_.size()) round.consider(candidates_[i].design);
@@ -133,7 +131,6 @@ private:
         Archive untried_;
     };
 
-    Luck luck_;
     std::vector<Candidate> candidates_;
 };
 

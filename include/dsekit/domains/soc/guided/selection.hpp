@@ -67,12 +67,12 @@ public:
                 picks.push_back({candidate, 0, unit});
         }
         context_->rng().shuffle(picks);
-        picks.resize(std::min<std::size_t>(picks.size(), 16));
+        picks.resize(std::min<std::size_t>(picks.size(), 12));
         for (Pick& pick : picks) weigh(pick);
         const auto best = std::ranges::max_element(picks, {}, &Pick::gain);
         // What a probe finds also serves the designs after it.
         const double reuse = 1 + static_cast<double>(std::min(remaining_, horizon) - 1) / 8;
-        if (best == picks.end() || reuse * best->gain <= std::max(weakest_gain(), 10 * negligible))
+        if (best == picks.end() || reuse * best->gain <= std::max(weakest_gain(), negligible))
             return std::nullopt;
         return *best;
     }
@@ -122,7 +122,7 @@ private:
 
     /// Averages the gain beyond the plan over ways that the settings could turn out.
     void weigh(Pick& pick) const {
-        constexpr int draws = 16;
+        constexpr int draws = 32;
         const Design& design = pick.candidate.design;
         const Point point = appraiser_->space().encode(design);
         std::vector<Luck> luck(design.settings.size());

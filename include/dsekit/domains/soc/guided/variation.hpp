@@ -20,13 +20,14 @@ public:
         const double draw = rng_->uniform();
         if (draw < 0.22) {
             const std::size_t to = wake(design);
-design.units[node(design)] = to;
+            design.units[node(design)] = to;
         } else if (draw < 0.44) {
             shift_boundary(design);
         } else if (draw < 0.58) {
             exchange_two(design);
         } else if (draw < 0.72) {
-            for (const std::size_t to = wake(design); const std::size_t node : stretch()) design.units[node] = to;
+            for (const std::size_t to = wake(design); const std::size_t node : stretch())
+                design.units[node] = to;
         } else if (draw < 0.82) {
             relabel(design);
         } else if (draw < 0.92) {
@@ -65,7 +66,6 @@ design.units[node(design)] = to;
     }
 
 private:
-    
     std::size_t setting(std::size_t unit) {
         return rng_->below(scenario_->platform.units[unit].settings.size());
     }

@@ -1,0 +1,40 @@
+// The soc domain, with dsekit import and dsekit trace.
+
+#include <dsekit/catalog/run_plan.hpp>
+#include <dsekit/catalog/soc.hpp>
+#include <dsekit/io/design_json.hpp>
+#include <dsekit/io/stored_run.hpp>
+
+#include "catalog.hpp"
+
+#include <iostream>
+
+namespace cli {
+
+using namespace dsekit;
+
+void add_soc(Catalog& parts) { dsekit::add_soc(parts); }
+
+void import_model(const ImportArguments& arguments) {
+    std::cout << soc::workload_file(soc::import_workload(arguments.model, arguments.unit));
+}
+
+void trace(const TraceArguments& arguments) {
+    const RunPlan plan = RunPlan::of_run(arguments.folder);
+    const StoredRun run{arguments.folder};
+    if (arguments.trial >= run.trials().size()) {
+        throw InputError{"there is no trial ", arguments.trial, " among the run's ", run.trials().size(),
+                         ", which count from 0"};
+    }
+    const StoredTrial& trial = run.trials()[arguments.trial];
+    const Problem problem = catalog().problem(plan.problem, plan.settings);
+    if (!problem.reports.write || problem.external())
+        throw InputError{plan.problem, " has no report that can be computed again"};
+    const Outcome outcome = problem(design_from_json(problem.space.schema(), parse_json(trial.design)), {});
+    if (!outcome.report || outcome.metrics != trial.outcome.metrics) {
+        throw InputError{"trial ", arguments.trial, " has no result that ", plan.problem, " now reproduces"};
+    }
+    std::cout << to_text(problem.reports.write(outcome.report)) << '\n';
+}
+
+}  // namespace cli

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <dsekit/catalog/catalog.hpp>
+#include <dsekit/domains/soc/files.hpp>
+#include <dsekit/domains/soc/guided.hpp>
+#include <dsekit/domains/soc/meteor_lake.hpp>
+#include <dsekit/domains/soc/networks.hpp>
+#include <dsekit/domains/soc/simulator.hpp>
+#include <dsekit/domains/soc/trace_json.hpp>
+#include <dsekit/io/log_reader.hpp>
+
+namespace dsekit {
+
+namespace soc::detail {
+
+inline constexpr std::string_view guided_summary =
+    "Learns costs from traces, and tries the designs with most expected gain";
+
+/// Reads a setting that is an object, or the path of a file that holds one. A file's checksum goes into
+/// `identity`.
+template <std::invocable<const JsonView&> Read>
+auto read_part(const ProblemRequest& request, std::string_view key, json::object& identity, Read read) {
+    const JsonView setting = request.settings[key];
+    if (setting.value().is_object()) return read(setting);
+    const std::filesystem::path path = request.base_folder / setting.text();
+    const json::value file = read_json(path);
+    identity[key] = checksum(to_text(file));
+    return within(path.string(), [&] { return read(JsonView{file}); });
+}
+
+/// The setting's text, unless it is an object or looks like a path.
+inline std::optional<std::string> built_in_name(const ProblemRequest& request, std::string_view key) {
+    const JsonView setting = request.settings[key];
+    if (setting.value().is_object()) return std::nullopt;
+    const std::string text = setting.text();
+    const bool is_path =
+        text.find_first_of("./") != std::string::npos || is_regular_file(request.base_folder / text);
+    return is_path ? std::nullopt : std::optional{text};
+}
+
+inline Workload requested_workload(const ProblemRequest& request, json::object& identity) {
+    if (!request.name.empty() && request.settings.find("workload")) {
+        throw InputError{
+            "this problem has its workload; give another in a study file with \"domain\": \"soc\""};
+    }
+    const auto name = request.name.empty() ? built_in_name(request, "workload") : request.name;
+    if (!name) return read_part(request, "workload", identity, read_workload);
+    const auto* network = std::ranges::find(networks, *name, &Network::name);
+    if (network == networks.end()) throw unknown("workload", *name, networks, &Network::name);
+    return network->build();
+}
+
+inline PlatformModel requested_platform(const ProblemRequest& request, json::object& identity) {
+    PlatformModel built_in = meteor_lake();
+    const auto name = request.settings.find("platform") ? built_in_name(request, "platform") : built_in.name;
+    if (!name) return read_part(request, "platform", identity, read_platform);
+    if (name != built_in.name) throw unknown("platform", *name, std::array{built_in.name});
+    return built_in;
+}
+
+/// Which of one kind of figure the platform's model supplied, such as "every node on gpu; a, b on npu".
+inline std::string estimated_nodes(const Simulator& simulator, std::vector<std::size_t> Estimated::* figure) {
+    const auto& [workload, platform, priors] = *simulator.scenario();
+    std::vector<std::string> wholly;
+    std::string partly;
+    for (std::size_t unit = 0; unit < platform.units.size(); ++unit) {
+        const auto& nodes = simulator.estimated()[unit].*figure;
+        if (nodes.size() == workload.size()) {
+            wholly.push_back(platform.units[unit].name);
+        } else if (!nodes.empty()) {
+            const auto name = [&](std::size_t node) {
+                return simulator.scenario()->workload.nodes()[node].name;
+            };
+            partly += concat("; ", nodes.size(), " of ", workload.size(), " nodes on ",
+                             platform.units[unit].name, " (", listed(nodes, name, 5), ')');
+        }
+    }
+    if (!wholly.empty()) return concat("every node on ", listed(wholly, {}, max_units), partly);
+    return partly.empty() ? partly : partly.substr(2);
+}
+
+inline std::vector<std::string> notes_on(const Simulator& simulator) {
+    const std::string latency = estimated_nodes(simulator, &Estimated::latency);
+    const std::string energy = estimated_nodes(simulator, &Estimated::energy);
+    std::vector notes{concat("simulated on a model of ", simulator.scenario()->platform.name)};
+    if (latency == energy) {
+        notes[0] += latency.empty() ? ", from measured node figures"
+                                    : "; latency and energy are estimated for " + latency;
+        return notes;
+    }
+    if (!latency.empty()) notes.push_back("latency is estimated for " + latency);
+    if (!energy.empty()) notes.push_back("energy is estimated for " + energy);
+    return notes;
+}
+
+/// The trace, which is also a file that Perfetto opens, with the figures of each node that were estimated.
+inline json::object report_of(const Simulator& simulator, const Trace& trace) {
+    json::object report{{"traceEvents", perfetto_events(*simulator.scenario(), trace)}};
+    for (auto& member : to_json(*simulator.scenario(), trace))
+        report[member.key()] = std::move(member.value());
+    for (std::size_t node = 0; json::value & run : report["nodes"].get_array()) {
+        const auto& [latency, energy] = simulator.estimated()[trace.design.units[node]];
+        json::array& estimated = run.get_object()["estimated"].emplace_array();
+        if (std::ranges::binary_search(latency, node)) estimated.emplace_back(latency_metric);
+        if (std::ranges::binary_search(energy, node++)) estimated.emplace_back(energy_metric);
+    }
+    return report;
+}
+
+inline Problem problem_of(const std::shared_ptr<const Simulator>& simulator) {
+    const auto scenario = simulator->scenario();
+    const MappingSpace space{scenario};
+    Problem problem = Problem::of(space, [simulator](const Design& design) { return (*simulator)(design); });
+    problem.summary =
+        concat(scenario->workload.size(), " nodes on ", listed(scenario->platform.units, &Unit::name));
+    problem.metrics = {std::string{latency_metric}, std::string{energy_metric}};
+    problem.objectives = {minimize(problem.metrics[0]), minimize(problem.metrics[1])};
+    problem.notes = notes_on(*simulator);
+    problem.reports.write = [simulator](const StoredReport& report) {
+        return report_of(*simulator, *report.as<Trace>());
+    };
+    problem.summarize = [space](const Point& point) {
+        return space.scenario()->platform.summarize(space.decode(point));
+    };
+
+    OptionTable<GuidedOptions> options;
+    options.add("effort", &GuidedOptions::effort,
+                "scales how many candidates are scheduled for each evaluation");
+    problem.policies.push_back({"guided", std::string{guided_summary}, options.infos(),
+                                [scenario, options](const PolicyRequest& request) {
+                                    return AnyPolicy{"guided",
+                                                     guided(scenario, options.read(request.settings))};
+                                }});
+    return problem;
+}
+
+}  // namespace soc::detail
+
+inline void add_soc(Catalog& catalog) {
+    using Options = soc::SimulatorOptions;
+    OptionTable<Options> options;
+    options.add("energy_noise", &Options::energy_noise, "relative deviation of energy readings, such as 0.03")
+        .add("latency_noise", &Options::latency_noise, "relative deviation of each node's time")
+        .add("noise_seed", &Options::noise_seed, "seed of the noise")
+        .add("perturb", &Options::perturb,
+             "seed for scaling the platform's constants by 0.5 to 2, unknown to policies");
+    auto keys = options.infos();
+    keys.push_back({"platform", "a platform, or its file", "meteor-lake"});
+    keys.push_back({"workload", "in a study file: a workload, its file, or a built-in name"});
+
+    const auto make = [options](const ProblemRequest& request) {
+        json::object identity;
+        auto workload = soc::detail::requested_workload(request, identity);
+        auto platform = soc::detail::requested_platform(request, identity);
+        Problem problem = soc::detail::problem_of(std::make_shared<const soc::Simulator>(
+            std::move(workload), std::move(platform), options.read(request.settings)));
+        problem.identity = std::move(identity);
+        return problem;
+    };
+    std::vector<std::string> names(soc::networks.size());
+    std::ranges::transform(soc::networks, names.begin(), &soc::Network::name);
+    catalog.add(DomainEntry{"soc",
+                            "Mapping a neural network onto the units of an edge SoC",
+                            names,
+                            keys,
+                            make,
+                            {{"guided", std::string{soc::detail::guided_summary}}}});
+}
+
+}  // namespace dsekit
