@@ -192,6 +192,11 @@ TEST_CASE("tile sizes that multiply to an extent are counted, and drawn uniforml
     CHECK(all_designs(space, 10'000)->size() == 1820);  // 16 choose 4
     CHECK_FALSE(all_designs(space, 1819));
 
+    FlatSpace nested = integers(3, 1, 1'000'000'000);
+    require(nested, {"x[1] % x[2] == 0", "x[0] % x[1] == 0", "10^9 % x[0] == 0"});
+    CHECK(all_designs(nested, 100'000)->size() ==
+          220 * 220);  // (12 choose 3) for the twos, and for the fives
+
     require(space, {"x[0] * x[1] <= 4", "x[2] % x[3] == 0"});
     std::unordered_map<Point, int, PointHash> counts;
     const std::size_t legal = all_designs(space, 10'000)->size();
@@ -231,6 +236,15 @@ TEST_CASE("draws are well spread where the legal designs are too many to list") 
         CHECK(mean_of(points, 0) == doctest::Approx(5).epsilon(0.02));
         const auto in_the_core = [](const Point& p) { return std::hypot(p[0] - 5, p[1], p[2]) < 0.794; };
         CHECK(std::ranges::count_if(points, in_the_core) == doctest::Approx(200).epsilon(0.15));
+    }
+}
+
+TEST_CASE("a rule may span hundreds of parameters") {
+    for (const char* bound : {" <= 2000", " <= 300", " == 300"}) {
+        FlatSpace space = integers(400, 0, 9);
+        require(space, {joined(" + ", 0, 399) + bound});
+        Rng rng{1};
+        CHECK(space.broken_rule(space.draw(rng)) == nullptr);
     }
 }
 

@@ -12,6 +12,17 @@
 
 namespace dsekit {
 
+namespace detail {
+
+/// Sorted, with each once.
+inline std::vector<std::size_t> without_repeats(std::vector<std::size_t> indices) {
+    std::ranges::sort(indices);
+    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    return indices;
+}
+
+}  // namespace detail
+
 /// A calculation on numbered variables, kept as a tree so that it can be reasoned about as well as run.
 ///
 /// Every value is a double. False and true are 0 and 1, and a name stands for its text_code. Two values are
@@ -79,9 +90,7 @@ struct Formula {
         for_each_node([&](const Formula& node) {
             if (node.op == Op::variable) read.push_back(node.variable);
         });
-        std::ranges::sort(read);
-        read.erase(std::unique(read.begin(), read.end()), read.end());
-        return read;
+        return detail::without_repeats(std::move(read));
     }
 };
 

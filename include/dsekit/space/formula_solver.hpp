@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dsekit/space/flat_space.hpp>
+#include <dsekit/space/solver/repair.hpp>
 #include <dsekit/space/solver/sampler.hpp>
 
 #include <memory>
@@ -52,7 +53,7 @@ public:
     std::optional<std::vector<Point>> all(std::size_t most) const {
         if (!std::ranges::all_of(*network_.schema, &Slot::discrete)) return std::nullopt;
         Box box{network_};
-        box.allow_work(4 * full_work);
+        box.allow_work(2 * full_work);
         std::vector<Solutions> factors;
         std::size_t count = 1;
         for (const Slots& group : network_.groups(every_constraint, true)) {
@@ -142,14 +143,6 @@ private:
         const auto equation_groups =
             network_.groups(std::mem_fn(&detail::solver::Constraint::is_equation), false);
         for (const Solutions& known : known_) samplers_.emplace_back(box, known, equation_groups, rng);
-    }
-
-    bool repair(Box& box, const Slots& slots, const Point& hint, Rng& rng) const {
-        const auto choose = [&](std::size_t slot) {
-            if (!is_active(hint[slot])) return random_admitted(box, slot, rng);
-            return nearest_admitted(box, slot, network_.domains[slot].nearest(hint[slot]));
-        };
-        return find_solution(box, slots, full_work / 20, rng, choose) == Finding::solution;
     }
 
     /// Whether `point` is complete in `slots`, and meets the constraints on them.

@@ -97,19 +97,27 @@ private:
         return true;
     }
 
+    /// Trimming every open slot of a long sum at every step would take cubic time, so there only the next is
+    /// trimmed.
     bool revise(std::size_t constraint) {
         const Bounds truth = box_->verdict(constraint);
         if (!truth.can_be_false()) return true;
         if (!truth.can_be_true() && !truth.absent) return false;
-        return std::ranges::all_of(box_->network().constraints[constraint].scope, [&](std::size_t slot) {
-            const Span span = (*box_)[slot];
-            if (span.single()) return true;
-            const auto low = box_->first_admitted(slot, span.low, span.high, {&constraint, 1});
-            const auto high =
-                low ? box_->first_admitted(slot, span.high, *low, {&constraint, 1}) : std::nullopt;
-            if (high && Span{*low, *high} != span) narrow(slot, {*low, *high});
-            return high.has_value();
-        });
+        const Slots& scope = box_->network().constraints[constraint].scope;
+        if (scope.size() > 32) {
+            const auto slot = open_slot();
+            return !slot || trim(*slot, constraint);
+        }
+        return std::ranges::all_of(scope, [&](std::size_t slot) { return trim(slot, constraint); });
+    }
+
+    bool trim(std::size_t slot, std::size_t constraint) {
+        const Span span = (*box_)[slot];
+        if (span.single()) return true;
+        const auto low = box_->first_admitted(slot, span.low, span.high, {&constraint, 1});
+        const auto high = low ? box_->first_admitted(slot, span.high, *low, {&constraint, 1}) : std::nullopt;
+        if (high && Span{*low, *high} != span) narrow(slot, {*low, *high});
+        return high.has_value();
     }
 
     Box* box_;

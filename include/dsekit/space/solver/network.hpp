@@ -34,6 +34,7 @@ struct Network {
     Network(const Schema& slots, std::span<const Formula* const> rules)
         : schema{&slots}, domains(slots.begin(), slots.end()), watchers(slots.size()) {
         for (const Formula* rule : rules) add_rule(*rule);
+        add_divisibility();
     }
 
     /// The groups of slots that the constraints for which `joins` holds tie together, each rising. A slot
@@ -54,9 +55,7 @@ struct Network {
         std::vector<std::size_t> found;
         for (const std::size_t slot : slots)
             found.insert(found.end(), watchers[slot].begin(), watchers[slot].end());
-        std::ranges::sort(found);
-        found.erase(std::unique(found.begin(), found.end()), found.end());
-        return found;
+        return without_repeats(std::move(found));
     }
 
 private:
@@ -68,34 +67,51 @@ private:
             return;
         }
         add_constraint(rule);
-        if (rule.op != Op::equal) return;
-        for (const std::size_t side : {0, 1}) {
-            const Formula& term = rule.operands[side];
-            const Formula& other = rule.operands[1 - side];
-            if (term.op == Op::multiply) add_divisibility(other, term);
-            if (term.op == Op::modulo && term.operands.size() == 2 && other.op == Op::constant &&
-                other.constant == 0) {
-                add_divisibility(term.operands[0], term.operands[1]);
+    }
+
+    /// Intervals cannot see that every factor of a constant divides it, and so does every divisor of a
+    /// factor. This adds a constraint that says so for each such slot.
+    void add_divisibility() {
+        std::vector<double> multiples(domains.size());  // A constant that each slot divides, or 0.
+        for (std::vector<double> before; before != multiples;) {
+            before = multiples;
+            for (const Constraint& constraint : constraints) {
+                if (constraint.formula.op != Op::equal) continue;
+                find_multiples(constraint.formula.operands[0], constraint.formula.operands[1], multiples);
+                find_multiples(constraint.formula.operands[1], constraint.formula.operands[0], multiples);
             }
+        }
+        for (std::size_t slot = 0; slot < multiples.size(); ++slot) {
+            if (multiples[slot] == 0) continue;
+            const Formula remainder{Op::modulo,
+                                    {{.constant = multiples[slot]}, {.op = Op::variable, .variable = slot}}};
+            add_constraint({Op::equal, {remainder, {.constant = 0}}});
         }
     }
 
-    /// If a product of whole numbers divides a constant, each factor does. Intervals alone cannot see that.
-    void add_divisibility(const Formula& dividend, const Formula& product) {
-        if (product.op != Op::multiply || !dividend.variables().empty()) return;
+    /// Learns from `left == right` where it reads `n % divisor == 0` or `product == n`.
+    void find_multiples(const Formula& left, const Formula& right, std::vector<double>& multiples) const {
+        const bool by_remainder = left.op == Op::modulo && left.operands.size() == 2 &&
+                                  right.op == Op::constant && right.constant == 0;
+        const Formula& dividend = by_remainder ? left.operands[0] : right;
+        const Formula& divisor = by_remainder ? left.operands[1] : left;
         const auto bounds_of = [this](std::size_t slot) {
             return (*schema)[slot].conditions.empty() ? domains[slot].bounds(domains[slot].whole())
                                                       : Bounds{};
         };
-        const Bounds total = bound(dividend, bounds_of);
+        if (dividend.op != Op::variable && !dividend.variables().empty()) return;
+        const Bounds total = dividend.op == Op::variable ? Bounds::of(multiples[dividend.variable])
+                                                         : bound(dividend, bounds_of);
+        if (total.unit == 0 || total.low <= 0) return;
+        const std::span factors =
+            divisor.op == Op::multiply ? std::span{divisor.operands} : std::span{&divisor, 1};
         const auto is_whole_number = [&](const Formula& factor) {
             return factor.operands.empty() && bound(factor, bounds_of).unit > 0;
         };
-        if (total.unit == 0 || total.low <= 0 || !std::ranges::all_of(product.operands, is_whole_number))
-            return;
-        for (const Formula& factor : product.operands) {
-            if (factor.op != Op::variable) continue;
-            add_constraint({Op::equal, {{Op::modulo, {{.constant = total.low}, factor}}, {.constant = 0}}});
+        if (!std::ranges::all_of(factors, is_whole_number)) return;
+        for (const Formula& factor : factors) {
+            if (factor.op == Op::variable && multiples[factor.variable] == 0)
+                multiples[factor.variable] = total.low;
         }
     }
 
