@@ -57,6 +57,13 @@ struct TraceArguments {
     std::size_t trial = 0;
 };
 
+struct ParetoArguments {
+    std::string table;
+    std::vector<std::string> columns;
+    std::vector<std::string> maximized;
+    std::vector<double> reference;
+};
+
 void list(bool as_json);
 void describe(const ProblemArguments&, bool as_json);
 void run(const SearchArguments&, bool as_json);
@@ -65,6 +72,7 @@ void ask(const AskArguments&);
 void tell(const TellArguments&, bool as_json);
 void evaluate(const EvaluateArguments&);
 void export_run(const ExportArguments&);
+void pareto(const ParetoArguments&, bool as_json);
 void import_model(const ImportArguments&);
 void trace(const TraceArguments&);
 

@@ -145,6 +145,24 @@ void add_soc_commands(CLI::App& app) {
         ->check(whole_number);
 }
 
+void add_pareto_command(CLI::App& app) {
+    const Command<cli::ParetoArguments> pareto{
+        app, "pareto", "Rank the rows of a table of results, and measure their hypervolume", cli::pareto};
+    const auto add_list = [&](const std::string& name, auto& values, const std::string& form,
+                              const std::string& help) {
+        pareto.parser->add_option(name, values, help)
+            ->type_name(form)
+            ->delimiter(',')
+            ->allow_extra_args(false);
+    };
+    pareto.parser->add_option("FILE", pareto.arguments->table, "A CSV file with a header")->required();
+    add_list("--columns", pareto.arguments->columns, "A,B", "The objectives (every column of numbers)");
+    add_list("--max", pareto.arguments->maximized, "COLUMN",
+             "Maximise this objective instead of minimising it");
+    add_list("--reference", pareto.arguments->reference, "A,B",
+             "The reference point, in the order of the objectives (a tenth of each range beyond the worst)");
+}
+
 int fail(const std::string& message, int code) {
     std::cout.flush();
     std::cerr << "dsekit: " << message << '\n';
@@ -159,6 +177,7 @@ int main(int argc, char** argv) {
     app.require_subcommand(1);
     add_catalog_commands(app);
     add_search_commands(app);
+    add_pareto_command(app);
     add_soc_commands(app);
     try {
         if (const auto commands = app.get_subcommands({}); argc > 1 && argv[1][0] != '-') {

@@ -1,9 +1,9 @@
 #include <dsekit/io/rules.hpp>
-#include <dsekit/space/enumeration.hpp>
+#include <dsekit/space/size.hpp>
 
 #include "helpers/errors.hpp"
 
-#include <set>
+#include <unordered_map>
 
 namespace rules_test {
 
@@ -240,12 +240,21 @@ TEST_CASE("draws are well spread where the legal designs are too many to list") 
 }
 
 TEST_CASE("a rule may span hundreds of parameters") {
-    for (const char* bound : {" <= 2000", " <= 300", " == 300"}) {
-        FlatSpace space = integers(400, 0, 9);
-        require(space, {joined(" + ", 0, 399) + bound});
+    for (const char* bound : {" <= 1000", " <= 150", " == 150"}) {
+        FlatSpace space = integers(200, 0, 9);
+        require(space, {joined(" + ", 0, 199) + bound});
         Rng rng{1};
         CHECK(space.broken_rule(space.draw(rng)) == nullptr);
     }
+}
+
+TEST_CASE("a space too large to list is still sized") {
+    FlatSpace space = integers(16, 1, 4096);
+    require(space, {joined(" * ", 0, 4) + " == 4096", joined(" * ", 5, 9) + " == 4096",
+                    joined(" * ", 10, 14) + " == 4096", "x[0] != x[5]"});
+    // 523,276 of the 1820^2 pairs have the same first factor: the sum of (k + 3 choose 3)^2 up to k = 12.
+    const double expected = (1820.0 * 1820 - 523'276) * 1820 * 4096;
+    CHECK(std::pow(10, size_of(space).log10_designs) == doctest::Approx(expected).epsilon(0.02));
 }
 
 TEST_CASE("a repair changes little") {

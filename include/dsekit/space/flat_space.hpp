@@ -31,6 +31,9 @@ struct RuleSolver {
     std::function<std::optional<Point>(const Point& hint, Rng&)> near{};
     /// Every design, or nothing if there are more than `most`. Optional.
     std::function<std::optional<std::vector<Point>>(std::size_t most)> all{};
+    /// For estimating the size: sets some slots of a blank point, in a way that could give any legal design
+    /// but need not give one, and returns log10 of the inverse of the chance of those values. Optional.
+    std::function<double(Point&, Rng&)> propose{};
 };
 
 /// What a domain knows about which designs are alike, for surrogate models. Both are optional.

@@ -35,9 +35,8 @@ public:
     /// `hint` with few changes, and small ones, that make it meet the rules. Its inactive slots are free, so
     /// a blank hint gives a random design. Slots that no rule concerns are left as they are.
     Point near(Point hint, Rng& rng) const {
-        std::call_once(samplers_built_, [this] { build_samplers(); });
         Box box{network_};
-        for (const detail::solver::GroupSampler& sampler : samplers_) {
+        for (const detail::solver::GroupSampler& sampler : samplers()) {
             const Slots& slots = sampler.slots();
             const bool blank =
                 std::ranges::none_of(slots, [&](std::size_t slot) { return is_active(hint[slot]); });
@@ -46,6 +45,17 @@ public:
             write(box, slots, hint);
         }
         return hint;
+    }
+
+    /// See RuleSolver::propose.
+    double propose(Point& point, Rng& rng) const {
+        Box box{network_};
+        double weight = 0;
+        for (const detail::solver::GroupSampler& sampler : samplers()) {
+            weight += sampler.propose_weighted(box, rng);
+            write(box, sampler.slots(), point);
+        }
+        return weight;
     }
 
     /// Every design that meets the rules, or nothing if there are more than `most`, a slot is real, or
@@ -136,6 +146,11 @@ private:
             rules.size() == 1 ? "the rule " : "these rules together: ", listed(rules, quoted, SIZE_MAX)};
     }
 
+    const std::vector<detail::solver::GroupSampler>& samplers() const {
+        std::call_once(samplers_built_, [this] { build_samplers(); });
+        return samplers_;
+    }
+
     /// Their seed is fixed, so that what a caller draws depends on its own generator alone.
     void build_samplers() const {
         Box box{network_};
@@ -210,8 +225,9 @@ inline void add_formula_rules(FlatSpace& space, const std::vector<Rule>& rules) 
     } else {
         const auto solver = std::make_shared<const FormulaSolver>(ruled.schema(), ruled.rules());
         if (const auto& near = ruled.solver().near; !near || near.target<detail::NearByFormulas>()) {
-            ruled.set_solver(
-                {detail::NearByFormulas{solver}, [solver](std::size_t most) { return solver->all(most); }});
+            ruled.set_solver({detail::NearByFormulas{solver},
+                              [solver](std::size_t most) { return solver->all(most); },
+                              [solver](Point& point, Rng& rng) { return solver->propose(point, rng); }});
         }
     }
     space = std::move(ruled);

@@ -29,11 +29,15 @@ inline SpaceSize size_of(const FlatSpace& space) {
     std::vector<double> log_weights;
     for (std::size_t i = 0; i < draws; ++i) {
         Point point(schema.size());
+        const double proposed_weight = space.solver().propose ? space.solver().propose(point, rng) : 0;
+        const Point proposed = point;
         schema.complete(point, rng);
         if (!space.is_design(point)) continue;
-        double& log_weight = log_weights.emplace_back(0);
-        for (const Slot& slot : schema)
-            log_weight += is_active(point[slot.index]) ? std::log10(slot.high() + 1) : 0;
+        double& log_weight = log_weights.emplace_back(proposed_weight);
+        for (const Slot& slot : schema) {
+            if (is_active(point[slot.index]) && !is_active(proposed[slot.index]))
+                log_weight += std::log10(slot.high() + 1);
+        }
     }
     if (log_weights.empty()) return {std::nullopt, -HUGE_VAL};
     const double largest = std::ranges::max(log_weights);

@@ -52,6 +52,18 @@ public:
         stir(box, rng, 6);
     }
 
+    /// Fills the box with random blocks, which may break the constraints between them, and returns log10 of
+    /// the inverse of the chance of that design.
+    double propose_weighted(Box& box, Rng& rng) const {
+        load_random_blocks(box, rng);
+        double weight = 0;
+        for (const Block& block : blocks_) {
+            if (block.listed || box.applies(block.slot) == true)
+                weight += std::log10(static_cast<double>(block.choices(box).high + 1));
+        }
+        return weight;
+    }
+
 private:
     static constexpr int enough_hits = 8;
     static constexpr int rarest = 500;  ///< Rejection is used down to one hit in so many tries.
@@ -106,8 +118,12 @@ private:
             blocks_.push_back({slot, std::nullopt, network.watchers[slot], true});
     }
 
-    bool propose(Box& box, Rng& rng) const {
+    void load_random_blocks(Box& box, Rng& rng) const {
         for (const Block& block : blocks_) block.load(block.choices(box).draw(rng), box);
+    }
+
+    bool propose(Box& box, Rng& rng) const {
+        load_random_blocks(box, rng);
         return box.satisfies(constraints_);
     }
 
