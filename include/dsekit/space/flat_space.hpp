@@ -62,6 +62,10 @@ public:
     void add_move(Move move) { moves_.push_back(std::move(move)); }
     /// Every search evaluates these first, and is charged for them.
     void add_start(Point point) { starts_.push_back(std::move(point)); }
+    /// For a space that is given rules its author did not foresee. Otherwise an illegal start is an error.
+    void drop_illegal_starts() {
+        std::erase_if(starts_, [this](const Point& start) { return broken_rule(start) != nullptr; });
+    }
     /// Rewrites a complete point as the one that stands for all that are the same design. It runs before the
     /// rules are checked, and must change nothing when run again.
     void set_canonical_form(std::function<void(Point&)> canonicalize) {

@@ -4,6 +4,7 @@
 #include <dsekit/domains/soc/guided/appetite.hpp>
 #include <dsekit/domains/soc/guided/trace_reading.hpp>
 
+#include <bitset>
 #include <memory>
 #include <span>
 #include <vector>
@@ -97,9 +98,21 @@ public:
         return table;
     }
 
-    /// For each edge, its delay between two units.
-    std::span<const double> edge_ms() const { return edge_ms_; }
-    double shared_power_w() const { return shared_w_; }
+    /// The design that HEFT builds on the estimated costs, taking a joule to be worth `ms_per_j`, and keeping
+    /// off the units that are `barred`.
+    Design schedule(std::vector<std::size_t> settings, double ms_per_j, std::bitset<max_units> barred,
+                    Luck luck = {}) const {
+        auto [latency_ms, surcharge_ms] = alone(settings, luck);
+        for (std::size_t node = 0; node < latency_ms.nodes(); ++node) {
+            for (std::size_t unit = 0; unit < settings.size(); ++unit) {
+                surcharge_ms(node, unit) = barred[unit] ? never : ms_per_j * surcharge_ms(node, unit);
+            }
+        }
+        Design design{heft(scenario_->workload, latency_ms, edge_ms_, surcharge_ms).units,
+                      std::move(settings)};
+        canonicalize(design);
+        return design;
+    }
 
     /// The relative deviation of a setting's time or of its energy, whichever is less certain.
     double doubt(std::size_t unit, std::size_t setting) const {

@@ -46,6 +46,7 @@ public:
 
     /// Those that the estimate bears out.
     std::vector<Suggestion> suggestions() && {
+        rebalance();
         relieve_bottlenecks();
         fill_idle_time();
         unload_hungriest_unit();
@@ -82,6 +83,27 @@ private:
         Design design = trace_->design;
         design.units[node] = unit;
         screen(std::move(design), concat("move ", node_name(node), " to ", unit_name(unit), ": ", because));
+    }
+
+    /// Where a unit mostly idles, schedules anew for speed and for thrift, each without whichever unit is not
+    /// worth using.
+    void rebalance() {
+        const auto idlest = std::ranges::min_element(uses_, {}, &UnitUse::share);
+        if (idlest->share > 0.5) return;
+        for (const double ms_per_j : {0.0, share(trace_->latency_ms, energy_j_)}) {
+            std::vector designs{model_->schedule(trace_->design.settings, ms_per_j, {})};
+            for (std::size_t unit = 0; unit < uses_.size(); ++unit) {
+                designs.push_back(
+                    model_->schedule(trace_->design.settings, ms_per_j, std::bitset<max_units>{}.set(unit)));
+            }
+            const Design best = std::ranges::min(designs, {}, [&](const Design& design) {
+                const auto [latency_ms, energy_j] = model_->predict(design);
+                return latency_ms + ms_per_j * energy_j;
+            });
+            screen(best, concat("spread the nodes as ", scenario().platform.summarize(best), ": ",
+                                unit_name(static_cast<std::size_t>(idlest - uses_.begin())), " is busy only ",
+                                percent(idlest->share), " of the time"));
+        }
     }
 
     void relieve_bottlenecks() {

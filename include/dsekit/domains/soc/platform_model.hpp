@@ -50,7 +50,7 @@ inline void check(const UnitModel& unit) {
     require_positive(unit.output_gbps.value_or(1), "output_gbps");
     require_non_negative(unit.power_w.value_or(0), "power_w");
     require_non_negative(unit.dispatch_ms, "dispatch_ms");
-    require_non_negative(unit.contention, "contention");
+    require_between("contention", unit.contention, 0, 100);
     if (unit.settings.empty()) throw InputError{"it has no settings"};
     const Unit described{.name = unit.name, .knobs = unit.knobs};
     std::vector<Setting> seen;
@@ -61,8 +61,8 @@ inline void check(const UnitModel& unit) {
         const std::string setting = concat("the setting '", described.describe(values), '\'');
         if (std::ranges::find(seen, values) != seen.end()) throw InputError{setting, " is listed twice"};
         seen.push_back(values);
-        require_positive(speed, "the speed of ", setting);
-        require_positive(power, "the power of ", setting);
+        require_between("the speed of " + setting, speed, 1e-6, 1000);
+        require_between("the power of " + setting, power, 1e-6, 1000);
     }
 }
 

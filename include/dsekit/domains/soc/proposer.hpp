@@ -28,6 +28,8 @@ public:
 
     Batch propose(Context& context, const Critique& critique, std::size_t count) {
         appraiser_.aim(context);
+        if (!appraiser_.gets_traces())
+            context.note("results without traces teach guided nothing about settings or contention");
         std::vector<Design> leads = starting_leads(context);
         advice_.clear();
         for (const Revision& revision : critique.revisions) {
@@ -100,7 +102,7 @@ private:
 
     /// One probe at a time, since each changes what is in doubt; and not to the neglect of the front.
     bool may_probe(std::span<const Point> in_flight) const {
-        return picks_ > 0 && probes_in_a_row_ < 2 &&
+        return appraiser_.gets_traces() && picks_ > 0 && probes_in_a_row_ < 2 &&
                std::ranges::find(in_flight, last_probe_) == in_flight.end();
     }
 
@@ -113,8 +115,8 @@ private:
         return selection.best_probe(hopeful_.candidates());
     }
 
-    /// The costs of the front, and those expected of the designs in flight. Energy is the model's, which
-    /// averages over the meter's noise.
+    /// The costs of the front, and those expected of the designs in flight. A traced trial's energy is the
+    /// model's, which averages over the meter's noise.
     detail::Outlook held(const Context& context, std::span<const Point> in_flight) const {
         const auto appraise = [&](const Point& point) {
             return appraiser_.appraise(context, appraiser_.space().decode(point), point);
@@ -124,6 +126,8 @@ private:
             const Trial& trial = context.trials()[id];
             Prediction figures = appraise(trial.point).prediction;
             figures.latency_ms = trial.metrics.find(latency_metric).value_or(figures.latency_ms);
+            if (!trial.report)
+                figures.energy_j = trial.metrics.find(energy_metric).value_or(figures.energy_j);
             outlook.add(appraiser_.costs(figures));
         }
         for (const Point& point : in_flight) {

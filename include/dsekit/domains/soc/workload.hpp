@@ -37,12 +37,18 @@ using TaskGraph = boost::compressed_sparse_row_graph<boost::bidirectionalS>;
 
 namespace detail {
 
+/// Figures stay within this factor of 1, so that no time computed from them overflows.
+inline constexpr double largest_figure = 1e20;
+
 inline void require_non_negative(double value, const Printable auto&... what) {
-    if (!std::isfinite(value) || value < 0) throw InputError{what..., " must be 0 or more, not ", value};
+    if (value < 0) throw InputError{what..., " must be 0 or more, not ", value};
+    if (!(value <= largest_figure))
+        throw InputError{what..., " must be at most ", largest_figure, ", not ", value};
 }
 
-inline void require_positive(double value, const Printable auto&... what) {
-    if (!std::isfinite(value) || value <= 0) throw InputError{what..., " must be above 0, not ", value};
+inline void require_positive(double value, std::string_view what) {
+    if (value <= 0) throw InputError{what, " must be above 0, not ", value};
+    require_between(what, value, 1 / largest_figure, largest_figure);
 }
 
 /// Lists nodes as the search leaves them, and throws the path of the first cycle that it meets.

@@ -26,15 +26,21 @@ public:
 
     const MappingSpace& space() const { return space_; }
     const CostModel& model() const { return model_; }
+    /// False if the latest result came without a trace, as from a table of measurements.
+    bool gets_traces() const { return gets_traces_; }
 
     void learn(const Trial& trial) {
-        blame_.record(space_.decode(trial.point), !trial.costs.empty());
-        if (!trial.costs.empty() && (sample_metrics_.empty() || trial.ok())) sample_metrics_ = trial.metrics;
+        const Design design = space_.decode(trial.point);
+        blame_.record(design, !trial.costs.empty());
+        if (trial.costs.empty()) return;
+        if (sample_metrics_.empty() || trial.ok()) sample_metrics_ = trial.metrics;
         const auto* trace = trial.report.as<Trace>();
-        if (!trace || trial.costs.empty()) return;
-        model_.learn(*trace);
+        if (trace) model_.learn(*trace);
+        if (!trial.imported) gets_traces_ = trace != nullptr;
         if (recent_.size() == 8) recent_.pop_front();
-        recent_.push_back({trace->design, {trace->latency_ms, trace->energy_j.value_or(0)}});
+        recent_.push_back({design,
+                           {trial.metrics.find(latency_metric).value_or(0),
+                            trial.metrics.find(energy_metric).value_or(0)}});
         latency_error_ = error(&Prediction::latency_ms);
         energy_error_ = error(&Prediction::energy_j);
     }
@@ -59,9 +65,11 @@ public:
         Prediction prediction = model_.predict(design, luck);
         prediction.latency_ms *= std::exp(latency_error_.mean);
         prediction.energy_j *= std::exp(energy_error_.mean);
+        const auto broken = std::ranges::count_if(context.space().rules(),
+                                                  [&](const Rule& rule) { return !rule.holds(point); });
         const double risk = std::max(0.0, 0.6 - blame_.chance_of_success(design));
         return {prediction, costs(prediction),
-                risk + excess(context, prediction) + (context.space().broken_rule(point) ? 1 : 0)};
+                risk + excess(context, prediction) + 1e3 * static_cast<double>(broken)};
     }
 
     Costs costs(const Prediction& prediction) const {
@@ -89,7 +97,7 @@ private:
         metrics.set(energy_metric, prediction.energy_j * std::exp(energy_error_.deviation));
         double sum = 0;
         for (const Limit& limit : context.limits())
-            sum += std::fmax(0, std::fmin(limit.excess(metrics), 1e6));
+            sum += std::fmax(0, std::fmin(limit.excess(metrics), 1e3));
         return sum;
     }
 
@@ -99,6 +107,7 @@ private:
     std::deque<std::pair<Design, Prediction>> recent_;  ///< With what was measured.
     Metrics
         sample_metrics_;  ///< Of a trial. They stand in for any that a limit needs and traces do not predict.
+    bool gets_traces_ = true;
     Belief latency_error_;
     Belief energy_error_;
     Costs latency_weights_{};

@@ -31,7 +31,7 @@ public:
         for (std::size_t i = 0; i < candidates_.size(); ++i) {
             if (i % stride == 0 || i + 1 == candidates_.size()) round.consider(candidates_[i].design);
         }
-        for (const Design& lead : leads) round.consider(lead);
+        for (const Design& lead : leads) round.consider_repaired(lead);
         for (std::size_t left = 1 + effort / 100; left > 0; --left) round.reschedule();
         const std::size_t steps = std::clamp<std::size_t>(effort / 12, 20, 400);
         for (std::size_t spent = 0; spent < effort; spent += steps) round.anneal(steps);
@@ -59,10 +59,20 @@ private:
             return appraisal;
         }
 
+        /// Also considers a legal design near it, if a study's rules forbid it.
+        void consider_repaired(const Design& design) {
+            if (consider(design).violation == 0) return;
+            const FlatSpace& space = context_->space();
+            const Point point = appraiser_->space().encode(design);
+            auto near = space.broken_rule(point) ? space.solver().near(point, context_->rng()) : std::nullopt;
+            if (near) space.settle(*near, context_->rng());
+            if (near && !space.broken_rule(*near)) consider(appraiser_->space().decode(*near));
+        }
+
         void reschedule() {
             const auto ids = best_.ids();
-            consider(variation_.schedule(appraiser_->model(),
-                                         found_[context_->rng().pick(ids)].design.settings, luck_.front()));
+            consider_repaired(variation_.schedule(appraiser_->model(),
+                                                  found_[context_->rng().pick(ids)].design, luck_.front()));
         }
 
         void anneal(std::size_t steps) {

@@ -28,12 +28,11 @@ public:
           appraiser_{&appraiser},
           held_{std::move(held)},
           planned_{held_},
+          untried_{untried},
           remaining_{remaining} {
         Outlook reachable = held_;
         std::vector<Costs> costs;
         for (const Candidate& candidate : untried) {
-            if (!is_free(candidate)) continue;
-            free_.push_back(&candidate);
             if (candidate.appraisal.violation == 0)
                 reachable.add(costs.emplace_back(candidate.appraisal.costs));
         }
@@ -48,13 +47,13 @@ public:
 
     /// The planned design that adds most now. With no plan, the untried one that comes nearest to the front.
     std::optional<Pick> best_expected() const {
-        if (free_.empty()) return std::nullopt;
+        if (untried_.empty()) return std::nullopt;
         if (plan_.empty())
-            return Pick{*std::ranges::min(free_, {},
-                                          [&](const Candidate* c) { return shortfall(c->appraisal.costs); })};
-        const auto gain = [&](std::size_t i) { return held_.gain(free_[i]->appraisal.costs, reference_); };
+            return Pick{std::ranges::min(untried_, {},
+                                         [&](const Candidate& c) { return shortfall(c.appraisal.costs); })};
+        const auto gain = [&](std::size_t i) { return held_.gain(untried_[i].appraisal.costs, reference_); };
         const std::size_t best = std::ranges::max(plan_, {}, gain);
-        return Pick{*free_[best], gain(best) / volume_};
+        return Pick{untried_[best], gain(best) / volume_};
     }
 
     /// The design with a setting in doubt that is expected to go furthest beyond the plan, if that is worth a
@@ -63,8 +62,7 @@ public:
         std::vector<Pick> picks;
         for (const Candidate& candidate : hopeful) {
             const auto unit = doubtful_unit(candidate.design);
-            if (unit && candidate.appraisal.violation == 0 && is_free(candidate))
-                picks.push_back({candidate, 0, unit});
+            if (unit && candidate.appraisal.violation == 0) picks.push_back({candidate, 0, unit});
         }
         context_->rng().shuffle(picks);
         picks.resize(std::min<std::size_t>(picks.size(), 12));
@@ -81,10 +79,6 @@ private:
     static constexpr std::size_t horizon = 32;  ///< The most evaluations to plan for.
     static constexpr double negligible = 1e-5;  ///< As a share of the hypervolume.
 
-    bool is_free(const Candidate& candidate) const {
-        return !context_->taken(appraiser_->space().encode(candidate.design));
-    }
-
     /// How much the costs must fall to reach the front, as a share of the reference point.
     double shortfall(Costs costs) const {
         double most = -never;
@@ -100,7 +94,7 @@ private:
         if (plan_.size() < std::min(remaining_, horizon)) return 0;
         double least = never;
         for (const std::size_t i : plan_) {
-            const Costs costs = free_[i]->appraisal.costs;
+            const Costs costs = untried_[i].appraisal.costs;
             planned_.remove(costs);
             least = std::min(least, planned_.gain(costs, reference_) / volume_);
             planned_.add(costs);
@@ -143,12 +137,12 @@ private:
     Context* context_;
     const Appraiser* appraiser_;
     Outlook held_;
-    Outlook planned_;  ///< held_ with the plan.
+    Outlook planned_;                     ///< held_ with the plan.
+    std::span<const Candidate> untried_;  ///< All are expected to be feasible, or there is only one.
+    std::vector<std::size_t> plan_;       ///< Positions in untried_.
     std::size_t remaining_;
-    std::vector<const Candidate*> free_;  ///< All are expected to be feasible, or there is only one.
-    std::vector<std::size_t> plan_;       ///< Positions in free_.
     Costs reference_{};
-    double volume_ = 0;  ///< Of held_ and free_ together; 0 if nothing is expected to be feasible.
+    double volume_ = 0;  ///< Of held_ and untried_ together; 0 if nothing is expected to be feasible.
 };
 
 }  // namespace dsekit::soc::detail

@@ -39,30 +39,18 @@ public:
         canonicalize(design);
     }
 
-    /// A fresh design by HEFT, for some of the units and a random price on energy. `settings` may be changed
-    /// first.
-    Design schedule(const CostModel& model, std::vector<std::size_t> settings, Luck luck) {
+    /// A fresh design by HEFT, on some of the units, at settings near `like`'s and a random price on energy.
+    Design schedule(const CostModel& model, const Design& like, Luck luck) {
+        auto settings = like.settings;
+        std::bitset<max_units> barred;
         for (std::size_t unit = 0; unit < settings.size(); ++unit) {
             if (rng_->chance(0.3)) settings[unit] = setting(unit);
+            barred[unit] = rng_->chance(0.3);
         }
-        auto [latency_ms, surcharge_ms] = model.alone(settings, luck);
-        double total_ms = 0;
-        double total_j = 0;
-        const std::size_t kept = rng_->below(settings.size());
-        for (std::size_t node = 0; node < latency_ms.nodes(); ++node) {
-            total_ms += latency_ms(node, kept);
-            total_j += surcharge_ms(node, kept);
-        }
-        const double ms_per_j = share(total_ms, total_j) * std::exp(rng_->uniform(-3, 3));
-        for (std::size_t unit = 0; unit < settings.size(); ++unit) {
-            const double bar = unit != kept && rng_->chance(0.3) ? never : 0;
-            for (std::size_t node = 0; node < latency_ms.nodes(); ++node)
-                surcharge_ms(node, unit) = bar + ms_per_j * surcharge_ms(node, unit);
-        }
-        Design design{heft(scenario_->workload, latency_ms, model.edge_ms(), surcharge_ms).units,
-                      std::move(settings)};
-        canonicalize(design);
-        return design;
+        barred.reset(rng_->below(settings.size()));
+        const auto [latency_ms, energy_j] = model.predict(like);
+        return model.schedule(std::move(settings),
+                              share(latency_ms, energy_j) * std::exp(rng_->uniform(-3, 3)), barred, luck);
     }
 
 private:
