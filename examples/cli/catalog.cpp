@@ -12,6 +12,7 @@ const dsekit::Catalog& catalog() {
         cli::add_policies(parts);
         cli::add_study_files(parts);
         cli::add_soc(parts);
+        cli::add_crosslayer(parts);
         dsekit::add_synthetic(parts);
         return parts;
     }();

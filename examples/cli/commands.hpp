@@ -64,6 +64,11 @@ struct ParetoArguments {
     std::vector<double> reference;
 };
 
+struct SystolicArguments {
+    std::string topology;
+    std::string config;
+};
+
 void list(bool as_json);
 void describe(const ProblemArguments&, bool as_json);
 void run(const SearchArguments&, bool as_json);
@@ -75,5 +80,6 @@ void export_run(const ExportArguments&);
 void pareto(const ParetoArguments&, bool as_json);
 void import_model(const ImportArguments&);
 void trace(const TraceArguments&);
+void systolic(const SystolicArguments&, bool as_json);
 
 }  // namespace cli

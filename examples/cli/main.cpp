@@ -163,6 +163,17 @@ void add_pareto_command(CLI::App& app) {
              "The reference point, in the order of the objectives (a tenth of each range beyond the worst)");
 }
 
+void add_systolic_command(CLI::App& app) {
+    const Command<cli::SystolicArguments> systolic{
+        app, "systolic", "Count a network's cycles and memory accesses as SCALE-Sim 2.0.2 does",
+        cli::systolic};
+    systolic.parser->add_option("TOPOLOGY", systolic.arguments->topology, "A SCALE-Sim topology file")
+        ->required();
+    systolic.parser->add_option("--config", systolic.arguments->config, "A SCALE-Sim configuration file")
+        ->required()
+        ->type_name("FILE");
+}
+
 int fail(const std::string& message, int code) {
     std::cout.flush();
     std::cerr << "dsekit: " << message << '\n';
@@ -179,6 +190,7 @@ int main(int argc, char** argv) {
     add_search_commands(app);
     add_pareto_command(app);
     add_soc_commands(app);
+    add_systolic_command(app);
     try {
         if (const auto commands = app.get_subcommands({}); argc > 1 && argv[1][0] != '-') {
             const auto name_of = [](const CLI::App* command) { return command->get_name(); };

@@ -48,6 +48,8 @@ public:
     void note(std::string remark) {
         if (std::ranges::find(notes_, remark) == notes_.end()) notes_.push_back(std::move(remark));
     }
+    /// Takes back a remark that is no longer true.
+    void retract(const std::string& remark) { std::erase(notes_, remark); }
     const std::vector<std::string>& notes() const { return notes_; }
 
     /// Whether a settled point has a trial or a claim.

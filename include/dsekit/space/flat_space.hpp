@@ -58,7 +58,12 @@ public:
     }
     static Point decode(const Point& point) { return point; }
 
-    void add_rule(Rule rule) { rules_.push_back(std::move(rule)); }
+    void add_rule(Rule rule) {
+        rules_.push_back(std::move(rule));
+        declared_size_.reset();
+    }
+    /// How many legal, canonical designs there are, for a space that can count them. A later rule voids it.
+    void declare_size(std::size_t designs) { declared_size_ = designs; }
     void add_move(Move move) { moves_.push_back(std::move(move)); }
     /// Every search evaluates these first, and is charged for them.
     void add_start(Point point) { starts_.push_back(std::move(point)); }
@@ -91,6 +96,7 @@ public:
     std::span<const Point> starts() const { return starts_; }
     const RuleSolver& solver() const { return solver_; }
     const Similarity& similarity() const { return similarity_; }
+    std::optional<std::size_t> declared_size() const { return declared_size_; }
     /// The designs given to restrict_to, or null.
     const std::vector<Point>* listing() const { return listing_.get(); }
 
@@ -179,6 +185,7 @@ private:
     std::function<void(Point&)> canonicalize_;
     RuleSolver solver_;
     Similarity similarity_;
+    std::optional<std::size_t> declared_size_;
     std::shared_ptr<const std::vector<Point>> listing_;
 };
 

@@ -17,6 +17,7 @@ struct SpaceSize {
 /// Counts a small space, and estimates a large one from random points, weighting each legal and canonical one
 /// by the inverse of its probability (Knuth, 1975). The estimate is rough where those are rare.
 inline SpaceSize size_of(const FlatSpace& space) {
+    if (const auto size = space.declared_size()) return {size, std::log10(static_cast<double>(*size))};
     const Schema& schema = space.schema();
     if (const auto designs = all_designs(
             space, space.listing() ? space.listing()->size() : 10'000'000 / (schema.size() + 8))) {

@@ -163,13 +163,15 @@ TEST_CASE("stopped early, the solver brackets the optimum") {
     const Model model{{{{benchmarks[5].gemm}}, profiles[1].weights}};
     const Solution whole = solve(model);
     CHECK(whole.gap() == 0);
-    for (int polls : {1, 8, 20}) {
-        const Solution part = solve(model, {.should_stop = [&] { return --polls == 0; }});
+    Solver solver{model};
+    for (const std::size_t steps : {1, 8'000, 20'000}) {
+        const Solution part = solver.advance(steps);
         CHECK_FALSE(part.proved);
         CHECK(part.lower_bound <= whole.value);
         CHECK(part.value >= whole.value);
         CHECK(part.gap() > 0);
     }
+    CHECK(solver.advance().value == whole.value);
 }
 
 TEST_CASE("the solver keeps to ceilings and other requirements, and says when nothing does") {

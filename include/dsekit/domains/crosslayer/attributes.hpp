@@ -21,6 +21,7 @@ struct Attribute {
     std::vector<Value> values;
     /// The place of its value among `values`, or their number if it does not apply.
     std::size_t (*level)(const Design&, const Chiplet&);
+    bool of_chiplet = false;
 };
 
 namespace detail {
@@ -46,10 +47,11 @@ inline std::span<const Attribute> attributes() {
     static const std::vector<Attribute> all{
         {"chiplets", cores, {1, 2, 3, 4, 5, 6}, [](D design, C) { return design.chiplets.size() - 1; }},
         {"array", cores, as_values(array_sides),
-         [](D, C chiplet) { return place_in(array_sides, chiplet.array); }},
-        {"node", cores, as_values(nodes_nm), [](D, C chiplet) { return place_in(nodes_nm, chiplet.node); }},
+         [](D, C chiplet) { return place_in(array_sides, chiplet.array); }, true},
+        {"node", cores, as_values(nodes_nm), [](D, C chiplet) { return place_in(nodes_nm, chiplet.node); },
+         true},
         {"sram_kib", complete, as_values(sram_sizes_kib),
-         [](D, C chiplet) { return place_in(sram_sizes_kib, chiplet.sram_kib); }},
+         [](D, C chiplet) { return place_in(sram_sizes_kib, chiplet.sram_kib); }, true},
         {"stacked", packaging, {0, 1, 2, 3, 4, 5, 6}, [](D design, C) { return design.stack.size(); }},
         {"order", mapping, {0, 1}, [](D design, C) { return static_cast<Level>(design.order); }},
         {"dataflow", mapping, as_values(names(Dataflow{})),

@@ -29,13 +29,15 @@ public:
     /// From which on `covers` has all that it reads.
     Stage stage() const { return stage_; }
 
-    bool covers(const Design& design) const {
-        return std::ranges::any_of(design.chiplets, [&](const Chiplet& chiplet) {
+    /// How many of the design's chiplets meet the terms.
+    std::ptrdiff_t hits(const Design& design) const {
+        return std::ranges::count_if(design.chiplets, [&](const Chiplet& chiplet) {
             return std::ranges::all_of(tests_, [&](const Test& test) {
                 return (test.levels >> test.attribute->level(design, chiplet) & 1U) != 0;
             });
         });
     }
+    bool covers(const Design& design) const { return hits(design) > 0; }
 
 private:
     struct Test {

@@ -46,9 +46,7 @@ public:
             bound.area_mm2 = std::max(bound.area_mm2, die.area_mm2);
             bound.cost_usd += die.usd;
         }
-        double macs = 0;
-        for (const Layer& layer : *workload_)
-            macs += static_cast<double>(layer.repeats) * static_cast<double>(layer.gemm.macs());
+        const double macs = macs_of(*workload_);
         bound.latency_ns = macs / macs_per_ns;
         bound.energy_pj = macs * pj_per_mac;
         return bound;

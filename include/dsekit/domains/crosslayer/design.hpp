@@ -143,6 +143,12 @@ struct Scope {
     bool topologies = false;
 };
 
+constexpr bool offers(const Scope& scope, Lateral link) { return scope.interposers || link <= Lateral::emib; }
+constexpr bool speaks(Lateral link, Protocol protocol) {
+    return (link == Lateral::rdl) == (protocol == Protocol::ucie_standard);
+}
+constexpr bool suits(Style style, Memory memory) { return style != Style::single || memory <= Memory::ddr5; }
+
 /// A-T-S, such as "64-7-256".
 inline std::string notation(const Chiplet& chiplet) {
     return concat(chiplet.array, '-', chiplet.node, '-', chiplet.sram_kib);

@@ -2,6 +2,7 @@
 
 // ECO-CHIP's slicing floorplan, as CarbonPATH uses it.
 
+#include <dsekit/domains/crosslayer/indices.hpp>
 #include <dsekit/domains/crosslayer/report.hpp>
 
 #include <algorithm>
@@ -13,18 +14,7 @@ namespace dsekit::crosslayer {
 
 inline constexpr double die_gap_mm = 0.1;
 
-using Indices = PerChiplet<std::size_t>;
-
 namespace detail {
-
-/// Stable, and unlike std::stable_sort it does not allocate.
-template <std::strict_weak_order<std::size_t, std::size_t> Before>
-void sort_indices(Indices& indices, const Before& before) {
-    for (std::size_t sorted = 1; sorted < indices.size(); ++sorted) {
-        for (std::size_t i = sorted; i > 0 && before(indices[i], indices[i - 1]); --i)
-            std::swap(indices[i], indices[i - 1]);
-    }
-}
 
 /// How two intervals lie: the length they have in common if positive, else minus the gap between them.
 constexpr double overlap(double start, double length, double other_start, double other_length) {
@@ -79,22 +69,20 @@ public:
             angles[die] = std::atan2(2 * place.y + place.height - outline_.height,
                                      2 * place.x + place.width - outline_.width);
         }
-        Indices trip = ground_;
-        detail::sort_indices(trip, [&](std::size_t a, std::size_t b) { return angles[a] < angles[b]; });
-        return trip;
+        return sorted(ground_, [&](std::size_t die) { return angles[die]; });
     }
 
 private:
-    Rectangle lay_out(Indices dies, const std::array<double, max_chiplets>& areas, Rectangle box,
+    Rectangle lay_out(const Indices& dies, const std::array<double, max_chiplets>& areas, Rectangle box,
                       bool along_x) {
         if (dies.size() == 1) {
             const double side = std::sqrt(areas[dies[0]] / 2);
             return places_[dies[0]] = {box.x, box.y, along_x ? 2 * side : side, along_x ? side : 2 * side};
         }
-        detail::sort_indices(dies, [&](std::size_t a, std::size_t b) { return areas[a] > areas[b]; });
+
         std::array<Indices, 2> halves;
         std::array<double, 2> filled{};
-        for (const std::size_t die : dies) {
+        for (const std::size_t die : sorted(dies, [&](std::size_t each) { return -areas[each]; })) {
             const std::size_t lighter = filled[1] < filled[0] ? 1 : 0;
             halves[lighter].push_back(die);
             filled[lighter] += areas[die];

@@ -36,14 +36,6 @@ inline void check(const Problem& problem) {
     if (problem.weights.sum() == 0) throw InputError{"at least one weight must be above 0"};
 }
 
-inline Metrics metrics_of(const Figures& totals, double score) {
-    return {{"latency_ns", totals.latency_ns},
-            {"energy_pj", totals.energy_pj},
-            {"area_mm2", totals.area_mm2},
-            {"cost_usd", totals.cost_usd},
-            {"score", score}};
-}
-
 /// The evaluator of a problem. Safe to call from several threads.
 class Model {
 public:

@@ -2,7 +2,7 @@
 
 // Which tiles each die gets, and what they amount to. None of it depends on SRAM, memory or packaging.
 
-#include <dsekit/domains/crosslayer/floorplan.hpp>
+#include <dsekit/domains/crosslayer/indices.hpp>
 #include <dsekit/domains/crosslayer/mends.hpp>
 #include <dsekit/domains/crosslayer/technology.hpp>
 #include <dsekit/domains/crosslayer/tiling.hpp>
@@ -120,8 +120,8 @@ inline Runs share_by_area(const Tiling& tiling, std::span<const Worker> workers)
         left -= tiles[i];
         turns.push_back(i);
     }
-    sort_indices(turns, [&](std::size_t a, std::size_t b) { return fractions[a] > fractions[b]; });
-    for (const std::size_t i : turns) tiles[i] += left-- > 0 ? 1 : 0;
+    for (const std::size_t i : sorted(turns, [&](std::size_t each) { return -fractions[each]; }))
+        tiles[i] += left-- > 0 ? 1 : 0;
 
     Runs runs;
     Position at;
@@ -200,14 +200,12 @@ inline Work work_of(const Tiling& tiling, const Run& run, const TileTable& table
 /// Tiles have the side of the largest array. Each die, in the design's order, takes the next run of them.
 inline Plan plan_of(const Gemm& gemm, const Design& design, const PerChiplet<Die>& dies, const Mends& mends) {
     Plan plan{{gemm, design.largest_array(), design.split_k}, design.dataflow, PerChiplet<Work>(dies.size())};
-    Indices turns;
-    for (std::size_t die = 0; die < dies.size(); ++die) turns.push_back(die);
+
     const auto rank = [&](std::size_t die) { return (design.order == 0 ? 1 : -1) * dies[die].chiplet.array; };
-    detail::sort_indices(turns, [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
 
     PerChiplet<detail::TileTable> tables;
     PerChiplet<detail::Worker> workers;
-    for (const std::size_t die : turns) {
+    for (const std::size_t die : sorted(first_indices(dies.size()), rank)) {
         const int array = dies[die].chiplet.array;
         if (tables.empty() || tables.back().array() != array)
             tables.emplace_back(plan.tiling, design.dataflow, array);

@@ -4,6 +4,7 @@
 
 #include <dsekit/domains/crosslayer/design.hpp>
 #include <dsekit/domains/crosslayer/workload.hpp>
+#include <dsekit/search/metrics.hpp>
 
 #include <string_view>
 
@@ -129,5 +130,13 @@ struct Report : Activity {
     Rectangle outline;
     double bond_yield = 1;
 };
+
+inline Metrics metrics_of(const Figures& totals, double score) {
+    return {{"latency_ns", totals.latency_ns},
+            {"energy_pj", totals.energy_pj},
+            {"area_mm2", totals.area_mm2},
+            {"cost_usd", totals.cost_usd},
+            {"score", score}};
+}
 
 }  // namespace dsekit::crosslayer

@@ -2,7 +2,7 @@
 
 // Which designs can be built, and which are the same design.
 
-#include <dsekit/domains/crosslayer/floorplan.hpp>
+#include <dsekit/domains/crosslayer/indices.hpp>
 #include <dsekit/domains/crosslayer/technology.hpp>
 
 #include <algorithm>
@@ -12,11 +12,6 @@
 #include <string_view>
 
 namespace dsekit::crosslayer {
-
-constexpr bool speaks(Lateral link, Protocol protocol) {
-    return (link == Lateral::rdl) == (protocol == Protocol::ucie_standard);
-}
-constexpr bool suits(Style style, Memory memory) { return style != Style::single || memory <= Memory::ddr5; }
 
 inline bool sram_suits(const Chiplet& chiplet) {
     return std::ranges::count(sram_choices(chiplet.array), chiplet.sram_kib) == 1;
@@ -81,7 +76,7 @@ inline void sort_stack(Design& design, const DieLibrary& library) {
     const auto rank = [&](std::size_t member) {
         return std::pair{-library[design.chiplets[member]].area_mm2, member};
     };
-    detail::sort_indices(design.stack, [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
+    design.stack = sorted(design.stack, rank);
 }
 
 /// Puts the chiplets in canonical order, the stacked ones first among equals, derives the stack's order from
@@ -91,10 +86,9 @@ inline void canonicalize(Design& design, const DieLibrary& library) {
     if (!design.has_vertical()) design.stack.clear();
     if (!stack_names_chiplets(design)) return;
     const Design given = design;
-    Indices order;
-    for (std::size_t die = 0; die < given.chiplets.size(); ++die) order.push_back(die);
+
     const auto rank = [&](std::size_t die) { return std::pair{given.chiplets[die], !given.in_stack(die)}; };
-    detail::sort_indices(order, [&](std::size_t a, std::size_t b) { return rank(a) < rank(b); });
+    const Indices order = sorted(first_indices(given.chiplets.size()), rank);
     design.stack.clear();
     for (std::size_t die = 0; die < order.size(); ++die) {
         design.chiplets[die] = given.chiplets[order[die]];

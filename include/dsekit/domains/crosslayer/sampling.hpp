@@ -18,8 +18,6 @@ T pick_where(const std::array<T, Size>& values, const Allowed& allowed, T otherw
     return candidates.empty() ? otherwise : rng.pick(candidates);
 }
 
-constexpr bool offers(const Scope& scope, Lateral link) { return scope.interposers || link <= Lateral::emib; }
-
 inline int random_sram(int array, Rng& rng) { return sram_choices(array)[rng.below(4)]; }
 
 inline Chiplet random_chiplet(Rng& rng) {
@@ -36,12 +34,21 @@ inline Memory random_memory(Style style, Rng& rng) {
     return pick_where(every<Memory>, [&](Memory memory) { return suits(style, memory); }, {}, rng);
 }
 
+/// How a stack is drawn. CarbonPATH builds by trial, so that tall stacks are rare; sorting favours no height.
+enum class Stacking { by_trial, sorted };
+
 /// Tries each chiplet as the base, and builds on it at random. False if every one is a dead end.
-inline bool draw_stack(Design& design, std::size_t height, const DieLibrary& library, Rng& rng) {
+inline bool draw_stack(Design& design, std::size_t height, Stacking stacking, const DieLibrary& library,
+                       Rng& rng) {
     const auto area = [&](std::size_t die) { return library[design.chiplets[die]].area_mm2; };
-    Indices bases;
-    for (std::size_t die = 0; die < design.chiplets.size(); ++die) bases.push_back(die);
+    Indices bases = first_indices(design.chiplets.size());
     rng.shuffle(bases);
+    if (stacking == Stacking::sorted) {
+        design.stack = bases;
+        design.stack.resize(height);
+        sort_stack(design, library);
+        return true;
+    }
     for (const std::size_t base : bases) {
         design.stack = {base};
         while (design.stack.size() < height) {
@@ -58,12 +65,14 @@ inline bool draw_stack(Design& design, std::size_t height, const DieLibrary& lib
 }
 
 /// Draws the style, stack, links and memory for the design's chiplets. False if no stack was found.
-inline bool draw_packaging(Design& design, const Scope& scope, const DieLibrary& library, Rng& rng) {
+inline bool draw_packaging(Design& design, const Scope& scope, const DieLibrary& library, Rng& rng,
+                           Stacking stacking = Stacking::by_trial) {
     const std::size_t count = design.chiplets.size();
     design.style = count == 1 ? Style::single : every<Style>[1 + rng.below(count == 2 ? 2 : 3)];
     design.stack.clear();
     if (design.has_vertical()) {
-        if (!draw_stack(design, design.has_lateral() ? 2 + rng.below(count - 2) : count, library, rng))
+        if (!draw_stack(design, design.has_lateral() ? 2 + rng.below(count - 2) : count, stacking, library,
+                        rng))
             return false;
         design.vertical = rng.pick(every<Vertical>);
     }
@@ -77,13 +86,14 @@ inline bool draw_packaging(Design& design, const Scope& scope, const DieLibrary&
     return true;
 }
 
-/// A design that obeys the rules, not in canonical order. Tall stacks are rare.
-inline Design random_design(const Scope& scope, const DieLibrary& library, Rng& rng) {
+/// A design that obeys the rules, not in canonical order.
+inline Design random_design(const Scope& scope, const DieLibrary& library, Rng& rng,
+                            Stacking stacking = Stacking::by_trial) {
     while (true) {
         Design design;
         design.chiplets.resize(1 + rng.below(max_chiplets));
         std::ranges::generate(design.chiplets, [&] { return random_chiplet(rng); });
-        if (!draw_packaging(design, scope, library, rng)) continue;
+        if (!draw_packaging(design, scope, library, rng, stacking)) continue;
         design.order = static_cast<int>(rng.below(2));
         design.dataflow = rng.pick(every<Dataflow>);
         design.split_k = rng.chance(0.5);

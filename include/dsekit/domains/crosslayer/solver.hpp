@@ -20,42 +20,46 @@ struct SolverOptions {
     Figures ceilings{HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
     /// Any further requirement. Unlike the blacklist and the ceilings, it prunes nothing.
     std::function<bool(const Design&, const Figures&)> accepts{};
-    /// Asked every few milliseconds.
-    std::function<bool()> should_stop{};
 };
 
 struct Solution {
-    std::optional<Design> best;   ///< Empty if none is allowed, or none was found before the stop.
+    std::optional<Design> best;   ///< Empty if none is allowed, or none was found yet.
     double value = HUGE_VAL;      ///< Its objective.
     double lower_bound = 0;       ///< On the objective of every allowed design.
     bool proved = false;          ///< Whether the search was complete.
     std::size_t evaluations = 0;  ///< Of complete designs.
 
     /// The share of `value` by which the best design may be better still.
-    double gap() const { return proved ? 0 : (best ? (value - lower_bound) / std::abs(value) : HUGE_VAL); }
+    double gap() const {
+        if (proved) return 0;
+        return best ? (value - lower_bound) / std::abs(value) : HUGE_VAL;
+    }
 };
 
-namespace detail {
-
 /// Decides arrays and nodes, then mapping and memory, best bound first; then packaging, SRAM sizes and
-/// wiring, depth first.
+/// wiring, depth first. It keeps to the problem's rules and blacklist.
 class Solver {
 public:
-    Solver(const Model& model, const SolverOptions& options)
+    /// `model` must outlive it.
+    explicit Solver(const Model& model, SolverOptions options = {})
         : model_{model},
-          options_{options},
+          options_{std::move(options)},
           bounds_{model},
-          objective_{options.objective.value_or(model.scale())},
-          scope_{model.problem().scope()} {}
-
-    Solution solve() && {
+          objective_{options_.objective.value_or(model.scale())},
+          scope_{model.problem().scope()} {
         list_cores();
-        solution_.lower_bound = mixed_.empty() ? HUGE_VAL : mixed_.top().bound;
-        if (!uniform_.empty()) solution_.lower_bound = std::min(solution_.lower_bound, uniform_.top().bound);
+    }
+
+    /// Goes on for about so many bounds and evaluations, or until the proof is complete.
+    const Solution& advance(std::size_t steps = SIZE_MAX) {
+        steps_ = 0;
         // Packages of one kind of core are few, and give a good design to prune the rest with.
-        if (search(uniform_) == HUGE_VAL) solution_.lower_bound = search(mixed_);
-        solution_.lower_bound = std::min(solution_.lower_bound, solution_.value);
-        solution_.proved = !stopped_;
+        for (Queue* open : {&uniform_, &mixed_}) {
+            while (steps_ < steps && improves(least_bound(*open))) explore(*open);
+        }
+        const double unexplored = std::min(least_bound(uniform_), least_bound(mixed_));
+        solution_.proved = !improves(unexplored);
+        solution_.lower_bound = solution_.proved ? solution_.value : unexplored;
         return solution_;
     }
 
@@ -79,16 +83,12 @@ private:
     bool improves(double value) const {
         return value < HUGE_VAL && value + 1e-12 * std::abs(value) < solution_.value;
     }
-    bool promising(const Figures& least) const { return !stopped_ && improves(value_of(least)); }
+    bool promising(const Figures& least) const { return improves(value_of(least)); }
 
     bool banned(Stage stage) const {
         return std::ranges::any_of(model_.problem().blacklist, [&](const Ban& ban) {
             return ban.stage() == stage && ban.covers(design_);
         });
-    }
-
-    void count_step() {
-        if (++steps_ % 1024 == 0 && options_.should_stop) stopped_ = stopped_ || options_.should_stop();
     }
 
     void list_cores() {
@@ -109,23 +109,20 @@ private:
         }
     }
 
-    /// Returns the bound of what was left unexplored.
-    double search(Queue& open) {
-        while (!open.empty() && improves(open.top().bound)) {
-            const Node node = open.top();
-            open.pop();
-            design_ = node.design;
-            dies_.clear();
-            for (const Chiplet& core : design_.chiplets) dies_.push_back(bounds_.ideal_die(core));
-            if (node.stage == Stage::cores) {
-                branch_on_mapping(node, open);
-            } else {
-                plans_ = bounds_.plans(design_, dies_);
-                branch_on_stack(node.least);
-            }
-            if (stopped_) return node.bound;
+    static double least_bound(const Queue& open) { return open.empty() ? HUGE_VAL : open.top().bound; }
+
+    void explore(Queue& open) {
+        const Node node = open.top();
+        open.pop();
+        design_ = node.design;
+        dies_.clear();
+        for (const Chiplet& core : design_.chiplets) dies_.push_back(bounds_.ideal_die(core));
+        if (node.stage == Stage::cores) {
+            branch_on_mapping(node, open);
+        } else {
+            plans_ = bounds_.plans(design_, dies_);
+            branch_on_stack(node.least);
         }
-        return HUGE_VAL;
     }
 
     /// Calls `visit` with each choice of links for the design's style.
@@ -144,15 +141,14 @@ private:
 
     /// The least that area and cost add to the objective. For each height, stacking the largest dies is best.
     double least_manufacture() {
-        Indices by_area;
-        for (std::size_t die = 0; die < dies_.size(); ++die) by_area.push_back(die);
-        sort_indices(by_area,
-                     [&](std::size_t a, std::size_t b) { return dies_[a].area_mm2 > dies_[b].area_mm2; });
+        const Indices by_area =
+            sorted(first_indices(dies_.size()), [&](std::size_t die) { return -dies_[die].area_mm2; });
         double least = HUGE_VAL;
         for (std::size_t height = 0; height <= dies_.size(); height += height == 0 ? 2 : 1) {
             design_.stack.assign(by_area.begin(), by_area.begin() + static_cast<std::ptrdiff_t>(height));
             design_.style = style_for(dies_.size(), height);
             for_each_link([&] {
+                ++steps_;
                 Figures made;
                 bounds_.bound_manufacture(design_, dies_, made);
                 least = std::min(least, value_of(made) - objective_({}));
@@ -189,7 +185,7 @@ private:
         for (const bool sharing : {false, true}) {
             design_.data_sharing = sharing;
             if ((sharing && (!scope_.data_sharing || dies_.size() == 1)) || banned(Stage::mapping)) continue;
-            count_step();
+            steps_ += plans_.size();
             Figures least;
             bounds_.bound_execution(plans_, design_, package, least);
             if (const double bound = value_of(least) + manufacture; improves(bound))
@@ -240,7 +236,7 @@ private:
     }
 
     void branch_on_sram(std::size_t die) {
-        count_step();
+        steps_ += plans_.size();
         if (!base_can_carry(die)) return;
         Figures least;
         bounds_.bound_manufacture(design_, package_.dies, least);
@@ -282,6 +278,7 @@ private:
         if (!promising(least)) return;
 
         ++solution_.evaluations;
+        steps_ += plans_.size();
         Figures totals{.area_mm2 = least.area_mm2, .cost_usd = least.cost_usd};
         for (std::size_t layer = 0; layer < plans_.size(); ++layer) {
             accumulate(hardware.execute(plans_[layer], design, package), model_.problem().workload[layer],
@@ -293,7 +290,7 @@ private:
     }
 
     const Model& model_;
-    const SolverOptions& options_;
+    SolverOptions options_;
     Bounds bounds_;
     ScoreScale objective_;
     Scope scope_;
@@ -307,14 +304,11 @@ private:
 
     Solution solution_;
     std::size_t steps_ = 0;
-    bool stopped_ = false;
 };
 
-}  // namespace detail
-
-/// The best design that the problem's rules and blacklist allow, to a relative 1e-12.
-inline Solution solve(const Model& model, const SolverOptions& options = {}) {
-    return detail::Solver{model, options}.solve();
+/// The best design, to a relative 1e-12.
+inline Solution solve(const Model& model, SolverOptions options = {}) {
+    return Solver{model, std::move(options)}.advance();
 }
 
 }  // namespace dsekit::crosslayer

@@ -95,7 +95,7 @@ struct Technology {
 };
 
 /// The values that a constant can take, and how it is perturbed.
-enum class Range {
+enum class Allowed {
     positive,
     non_negative,
     share,       ///< From 0 to 1.
@@ -103,10 +103,10 @@ enum class Range {
     sram_table,  ///< Positive. Perturbed through the nodes' factors, so that a larger SRAM stays larger.
 };
 
-/// Calls `visit(name, constant, range)` for every constant, under the name that a user's file gives it.
-template <std::invocable<const std::string&, double&, Range> Visit>
+/// Calls `visit(name, constant, allowed)` for every constant, under the name that a user's file gives it.
+template <std::invocable<const std::string&, double&, Allowed> Visit>
 void for_each_constant(Technology& technology, const Visit& visit) {
-    using enum Range;
+    using enum Allowed;
     const auto visit_wafer = [&](const std::string& prefix, Wafer& wafer) {
         visit(prefix + ".wafer_usd", wafer.usd, positive);
         visit(prefix + ".defects_per_cm2", wafer.defects_per_cm2, non_negative);
@@ -166,9 +166,9 @@ void for_each_constant(Technology& technology, const Visit& visit) {
 
 /// Throws InputError for a constant that is out of its range.
 inline void check(Technology technology) {
-    for_each_constant(technology, [](const std::string& key, double value, Range range) {
-        const bool zero_allowed = range == Range::non_negative || range == Range::share;
-        const bool fraction = range == Range::share || range == Range::success;
+    for_each_constant(technology, [](const std::string& key, double value, Allowed allowed) {
+        const bool zero_allowed = allowed == Allowed::non_negative || allowed == Allowed::share;
+        const bool fraction = allowed == Allowed::share || allowed == Allowed::success;
         if (std::isfinite(value) && (zero_allowed ? value >= 0 : value > 0) && (!fraction || value <= 1))
             return;
         throw InputError{
@@ -180,13 +180,13 @@ inline void check(Technology technology) {
 /// Each constant scaled by its own factor, log-uniform between 0.5 and 2.
 inline Technology perturbed(Technology technology, std::uint64_t seed) {
     Rng rng{seed};
-    for_each_constant(technology, [&](const std::string&, double& value, Range range) {
+    for_each_constant(technology, [&](const std::string&, double& value, Allowed allowed) {
         const double factor = std::exp2(rng.uniform(-1, 1));
-        if (range == Range::success) {
+        if (allowed == Allowed::success) {
             value = std::max(value / 2, 1 - (1 - value) * factor);
-        } else if (range == Range::share) {
+        } else if (allowed == Allowed::share) {
             value = std::min(1.0, value * factor);
-        } else if (range != Range::sram_table) {
+        } else if (allowed != Allowed::sram_table) {
             value *= factor;
         }
     });

@@ -2,7 +2,10 @@
 
 #include <dsekit/domains/crosslayer/design.hpp>
 
+#include <algorithm>
 #include <array>
+#include <functional>
+#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -12,11 +15,26 @@ struct Layer {
     Gemm gemm;
     Count repeats = 1;
 
+    double macs() const { return static_cast<double>(repeats) * static_cast<double>(gemm.macs()); }
     bool operator==(const Layer&) const = default;
 };
 
 /// Products that run one after another, each from DRAM to DRAM. An element is one byte.
 using Workload = std::vector<Layer>;
+
+inline double macs_of(const Workload& workload) {
+    return std::transform_reduce(workload.begin(), workload.end(), 0.0, std::plus{},
+                                 std::mem_fn(&Layer::macs));
+}
+
+/// Adds a product, as one more repeat if its shape is already there.
+inline void add_layer(Workload& workload, const Gemm& gemm) {
+    if (const auto known = std::ranges::find(workload, gemm, &Layer::gemm); known != workload.end()) {
+        ++known->repeats;
+    } else {
+        workload.push_back({gemm});
+    }
+}
 
 /// A number for each metric: its value, its weight, or its part of a score.
 struct Figures {

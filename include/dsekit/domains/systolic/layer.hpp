@@ -3,8 +3,10 @@
 #include <dsekit/domains/systolic/simulate.hpp>
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace dsekit::systolic {
 
@@ -54,6 +56,18 @@ inline Counts simulate(const Layer& layer, const Config& config) {
     Counts counts = simulate(layer.gemm, config);
     if (!config.bandwidth && layer.input_words < detail::remembered_words(config.ifmap_words))
         counts.dram_ifmap_reads = layer.input_words;
+    return counts;
+}
+
+/// Layers of the same shape are simulated once. An InputError names the layer.
+inline std::vector<Counts> simulate(const std::vector<Layer>& layers, const Config& config) {
+    std::map<std::pair<Gemm, Count>, Counts> known;
+    std::vector<Counts> counts;
+    for (const Layer& layer : layers) {
+        const auto [entry, is_new] = known.try_emplace({layer.gemm, layer.input_words});
+        if (is_new) entry->second = within(layer.name, [&] { return simulate(layer, config); });
+        counts.push_back(entry->second);
+    }
     return counts;
 }
 
