@@ -1,5 +1,7 @@
 // A struct and a function give a Pareto front. Build with: g++ -std=c++20 -O2 -Iinclude FILE
-#include <dsekit/dsekit.hpp>
+#include <dsekit/optimizers/nsga2.hpp>
+#include <dsekit/search/search.hpp>
+#include <dsekit/space/space.hpp>
 
 #include <cmath>
 #include <iostream>

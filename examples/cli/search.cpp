@@ -20,6 +20,7 @@ RunPlan amended(RunPlan plan, const SearchArguments& arguments) {
     plan.jobs = arguments.jobs.value_or(plan.jobs);
     plan.order = arguments.order.value_or(plan.order);
     plan.warm_starts = arguments.warm_starts;
+    if (arguments.time_limit_s) plan.time_limit.emplace(*arguments.time_limit_s);
     return plan;
 }
 
@@ -40,7 +41,7 @@ Run reopen(const std::string& folder, const SearchArguments& arguments, Run::Use
     return {catalog(), plan, folder, Run::Mode::resume, use};
 }
 
-void search(Run run, const SearchArguments& arguments, const Interrupt& interrupt, bool as_json) {
+void search(Run run, const Interrupt& interrupt, bool as_json) {
     const AnyPolicy& policy = run.study().policy();
     std::cerr << printable(concat("Searching ", run.problem().name, " with ", policy.name,
                                   policy.why.empty() ? "" : ", as ", policy.why))
@@ -51,8 +52,7 @@ void search(Run run, const SearchArguments& arguments, const Interrupt& interrup
     std::optional<Progress> progress{std::in_place};
     run.study().set_on_trial(
         [&](const Trial& trial, const Context& context) { progress->update(trial, context); });
-    const Result result =
-        run.search(interrupt.token(), std::optional<std::chrono::duration<double>>{arguments.time_limit_s});
+    const Result result = run.search(interrupt.token());
     progress.reset();
 
     if (as_json) {
@@ -66,13 +66,12 @@ void search(Run run, const SearchArguments& arguments, const Interrupt& interrup
 
 void run(const SearchArguments& arguments, bool as_json) {
     const Interrupt interrupt;
-    search(start(arguments, Run::Use::search), arguments, interrupt, as_json);
+    search(start(arguments, Run::Use::search), interrupt, as_json);
 }
 
 void resume(const SearchArguments& arguments, bool as_json) {
     const Interrupt interrupt;
-    search(reopen(arguments.folder, arguments, Run::Use::search, arguments.problem), arguments, interrupt,
-           as_json);
+    search(reopen(arguments.folder, arguments, Run::Use::search, arguments.problem), interrupt, as_json);
 }
 
 void ask(const AskArguments& arguments) {

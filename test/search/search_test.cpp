@@ -1,4 +1,5 @@
 #include <dsekit/dsekit.hpp>
+#include <dsekit/search/convergence.hpp>
 
 #include "helpers/errors.hpp"
 #include "helpers/spaces.hpp"
@@ -126,7 +127,7 @@ TEST_CASE("the convergence rule stops after five rounds without gain") {
         return Metrics{{"latency", cost}, {"energy", cost - 1e-4 * static_cast<double>(job.trial)}};
     };
     const auto result = search(cube(1, Range::real(0, 1)), improves_until_30, Random{},
-                               {.budget = 500, .convergence = Convergence{}});
+                               {.budget = 500, .stop_when = Convergence{}});
     CHECK(result.stopped == StopReason::converged);
     CHECK(result.evaluations == 32 + 5 * 8);
 }

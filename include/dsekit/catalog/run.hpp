@@ -53,10 +53,9 @@ public:
 
     /// Evaluates designs until the search is over, out of time or interrupted. The result takes the study's
     /// trials.
-    Result<Point> search(std::stop_token stop = {},
-                         std::optional<std::chrono::duration<double>> time_limit = {}) {
+    Result<Point> search(std::stop_token stop = {}) {
         options_.stop = std::move(stop);
-        options_.time_limit = time_limit;
+
         const StopReason reason = drive(study_, problem_, options_);
         journal_->flush();
         return std::move(study_).result(reason);

@@ -2,6 +2,7 @@
 
 #include <dsekit/catalog/catalog.hpp>
 #include <dsekit/io/journal_reader.hpp>
+#include <dsekit/search/convergence.hpp>
 #include <dsekit/search/options.hpp>
 
 #include <array>
@@ -21,7 +22,9 @@ struct RunPlan {
     std::size_t jobs = 1;
     std::string order = "auto";  ///< One of order_names.
     bool converge = false;       ///< Stop by the default Convergence rule.
+    // These two hold for one sitting, and are not stored.
     std::vector<std::string> warm_starts{};
+    std::optional<std::chrono::duration<double>> time_limit{};
 
     SearchOptions options(const Problem& made) const {
         const auto* found = std::ranges::find(order_names, order);
@@ -32,8 +35,10 @@ struct RunPlan {
                           .seed = seed,
                           .objectives = made.objectives,
                           .limits = made.limits,
-                          .convergence = converge ? std::optional{Convergence{}} : std::nullopt,
+
+                          .time_limit = time_limit,
                           .order = static_cast<Order>(found - order_names.begin())};
+        if (converge) all.stop_when = Convergence{};
         all.check();
         return all;
     }

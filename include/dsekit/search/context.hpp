@@ -4,8 +4,6 @@
 #include <dsekit/space/enumeration.hpp>
 #include <dsekit/space/flat_space.hpp>
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
 #include <optional>
 #include <vector>
 
@@ -106,7 +104,7 @@ private:
     }
 
     bool reserve_legal(const Point& point) {
-        return !find(point) && claimed_.insert(hash_value(point)).second;
+        return !find(point) && claimed_.emplace(hash_value(point), std::size_t{}).second;
     }
 
     std::vector<Point>* untried() {
@@ -175,7 +173,7 @@ private:
     std::size_t budget_;
     std::vector<std::size_t> pending_;
     std::vector<std::string> notes_;
-    boost::unordered_flat_set<std::uint64_t> claimed_;
+    History::Index claimed_;  ///< Only its keys are used.
     std::optional<std::vector<Point>> untried_;
     std::size_t list_again_at_ = 0;
 };

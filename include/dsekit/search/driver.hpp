@@ -15,7 +15,7 @@ namespace detail {
 
 /// Throws EvaluatorFault once the first few trials have all failed for one reason, numbers aside. For a
 /// command that is a wrong path or a missing licence far more often than a run of bad designs.
-inline void require_working_evaluator(const Context& context) {
+[[gnu::cold]] inline void require_working_evaluator(const Context& context) {
     constexpr std::size_t enough = 8;
     if (context.evaluations() - context.pending().size() != enough) return;
     const auto without_digits = [](std::string text) {
@@ -42,15 +42,15 @@ public:
           options_{options},
           external_{is_external(evaluate)},
           in_asked_order_{options.order == Order::asked || (options.order == Order::automatic && !external_)},
-          workers_{options.jobs > 1 || external_ ? std::min(options.jobs, study.context().budget()) : 0} {}
+          workers_{options.jobs > 1 || external_} {}
 
     StopReason run() {
         const std::stop_callback forward{options_.stop, [this] { cancel_.request_stop(); }};
         try {
-            for (auto& task : study_.unfinished()) launch(std::move(task));
+            for (const std::size_t trial : study_.unfinished()) launch(trial);
             while (!halted()) {
                 if (const std::size_t pending = study_.context().pending().size(); pending < options_.jobs) {
-                    for (auto& task : study_.ask(options_.jobs - pending)) launch(std::move(task));
+                    for (const Trial* trial : study_.ask_trials(options_.jobs - pending)) launch(trial->id);
                 }
                 if (const auto reason = study_.stopped()) return *reason;
                 await_news();
@@ -76,12 +76,13 @@ private:
                (options_.time_limit && Clock::now() - began_ >= *options_.time_limit);
     }
 
-    void launch(Task<typename Space::Design> task) {
-        Job next{task.trial, cancel_.get_token()};
-        if (!options_.trials_folder.empty()) next.folder = concat(options_.trials_folder, '/', task.trial);
-        workers_.launch(task.trial, [this, design = std::move(task.design), job = std::move(next)] {
+    void launch(std::size_t trial) {
+        // A trial's point neither moves nor changes, so the worker can decode it.
+        workers_.launch(trial, [this, started = &study_.trials()[trial]] {
+            Job job{started->id, cancel_.get_token()};
             if (job.stop.stop_requested()) throw Cancelled{};
-            return evaluate_safely(evaluate_, design, job);
+            if (!options_.trials_folder.empty()) job.folder = concat(options_.trials_folder, '/', job.trial);
+            return evaluate_safely(evaluate_, study_.space().decode(started->point), job);
         });
     }
 
@@ -97,7 +98,7 @@ private:
     }
 
     /// Whether the policy heard it.
-    bool record(Workers::Finished finished) {
+    bool record(Workers::Work finished) {
         if (finished.error) std::rethrow_exception(finished.error);
         if (in_asked_order_ && finished.trial != study_.context().pending().front()) {
             study_.hold(finished.trial, std::move(finished.outcome));
@@ -109,7 +110,7 @@ private:
     }
 
     /// Cancels the jobs in flight, and keeps every result that still arrives.
-    void wind_down() {
+    [[gnu::cold]] void wind_down() {
         cancel_.request_stop();
         while (workers_.busy() > 0) {
             try {

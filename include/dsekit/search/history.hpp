@@ -13,6 +13,8 @@ namespace dsekit {
 /// The trials of a study, each design once, and the Pareto front of those that are ok.
 class History {
 public:
+    using Index = boost::unordered_flat_map<std::uint64_t, std::size_t>;
+
     explicit History(Goal goal) : goal_{std::move(goal)} {}
 
     const Goal& goal() const { return goal_; }
@@ -73,7 +75,7 @@ private:
 
     Goal goal_;
     std::deque<Trial> trials_;
-    boost::unordered_flat_map<std::uint64_t, std::size_t> ids_;
+    Index ids_;
     Archive front_;
     std::size_t charged_ = 0;
 };

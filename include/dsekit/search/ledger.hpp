@@ -6,9 +6,8 @@
 #include <dsekit/search/options.hpp>
 #include <dsekit/search/result.hpp>
 
-#include <deque>
-#include <map>
 #include <optional>
+#include <vector>
 
 namespace dsekit {
 
@@ -17,12 +16,14 @@ namespace dsekit {
 class Ledger {
 public:
     /// The space must outlive it.
-    Ledger(const FlatSpace& space, const SearchOptions& options)
+    [[gnu::cold]] Ledger(const FlatSpace& space, const SearchOptions& options)
         : history_{Goal{options.objectives, options.limits}},
-          context_{space, history_, options.seed, options.budget} {
-        if (options.convergence) convergence_.emplace(*options.convergence);
-        for (const Point& start : space.starts())
+          context_{space, history_, options.seed, options.budget},
+          stop_when_{options.stop_when} {
+        for (const Point& start : space.starts()) {
             queue_.emplace_back(legal(start, "a starting design"), Tag{}, "start");
+        }
+        std::reverse(queue_.begin(), queue_.end());
     }
     Ledger(const Ledger&) = delete;
     Ledger& operator=(const Ledger&) = delete;
@@ -46,20 +47,22 @@ public:
         return context_;
     }
 
+    /// The queue must be empty.
     void enqueue(Batch batch, std::string_view policy_name) {
         state_ = batch.state;
         if (batch.proposals.empty() && state_ == Batch::State::open && context_.pending_.empty()) ++idle_;
         for (Proposal& proposal : batch.proposals) {
             if (proposal.origin.empty()) proposal.origin = policy_name;
-            queue_.push_back(std::move(proposal));
         }
+        queue_ = std::move(batch.proposals);
+        std::reverse(queue_.begin(), queue_.end());
     }
 
     /// Settles the first queued proposal. If it is a new, legal design, it stays queued for start_next() and
     /// is returned. Otherwise it is dropped and null is returned, with the policy's answer in `answer` if
     /// there is one yet.
     const Point* screen_next(std::optional<Trial>& answer) {
-        Proposal& proposal = queue_.front();
+        Proposal& proposal = queue_.back();
         if (auto refusal = refuse(proposal.point)) {
             last_refusal_ = *refusal;
             answer = {.point = std::move(proposal.point),
@@ -71,18 +74,18 @@ public:
         } else if (const Trial* known = history_.find(proposal.point); !known) {
             return &proposal.point;
         } else if (known->status == Status::pending) {
-            waiting_tags_.emplace(known->id, proposal.tag);
+            repeats_.push_back(std::move(proposal));
         } else {
             answer = repeat_of(*known, proposal.tag);
         }
         ++idle_;
-        queue_.pop_front();
+        queue_.pop_back();
         return nullptr;
     }
 
     const Trial& start_next() {
-        const Trial& trial = start(std::move(queue_.front()));
-        queue_.pop_front();
+        const Trial& trial = start(std::move(queue_.back()));
+        queue_.pop_back();
         return trial;
     }
 
@@ -112,18 +115,21 @@ public:
         const auto [had_metrics, joined_front] = history_.finish(id, std::move(outcome));
         if (!had_metrics) ++lacking_metrics_;
         any_measured_ = any_measured_ || !history_.trials()[id].costs.empty();
-        if (convergence_ && convergence_->count_evaluation() && history_.front().size() > 0) {
-            convergence_->end_round(history_.front().costs());
-        }
+        if (stop_when_ && stop_when_(context_)) converged_ = true;
         idle_ = 0;
         return joined_front;
     }
 
     /// The answer for one more proposal that repeated `trial` while it was pending, until none is left.
     std::optional<Trial> next_repeat(const Trial& trial) {
-        const auto waiting = waiting_tags_.lower_bound(trial.id);
-        if (waiting == waiting_tags_.end() || waiting->first != trial.id) return std::nullopt;
-        return repeat_of(trial, waiting_tags_.extract(waiting).mapped());
+        for (Proposal& waiting : repeats_) {
+            if (waiting.point != trial.point) continue;
+            const Tag tag = waiting.tag;
+            std::swap(waiting, repeats_.back());
+            repeats_.pop_back();
+            return repeat_of(trial, tag);
+        }
+        return std::nullopt;
     }
 
     /// Whether the first results all lacked a metric that the goal names, as they do when it is misspelt.
@@ -138,7 +144,7 @@ public:
                              " evaluations already charged"};
         }
         context_.budget_ = budget;
-        if (convergence_) convergence_->restart();
+        converged_ = false;
     }
 
     /// Why the study is over, if it is. Throws InputError if the policy found no legal design at all.
@@ -155,7 +161,7 @@ public:
     }
 
     /// Whether it is the convergence rule, rather than the policy, that ends the study.
-    bool converged() const { return convergence_ && convergence_->converged(); }
+    bool converged() const { return converged_; }
 
 private:
     /// After this many fruitless proposals in a row, check whether the space is used up.
@@ -178,7 +184,7 @@ private:
     }
 
     /// Lists the space afresh, so that looking never changes what the policy draws.
-    bool used_up() {
+    [[gnu::cold]] bool used_up() {
         const std::size_t tried = history_.trials().size();
         if (counted_ || tried < fewest_designs_) return tried >= fewest_designs_;
         const auto designs = all_designs(context_.space(), 2 * tried + 1'000);
@@ -189,9 +195,10 @@ private:
 
     History history_;
     Context context_;
-    std::deque<Proposal> queue_;
-    std::multimap<std::size_t, Tag> waiting_tags_;
-    std::optional<ConvergenceWatch> convergence_;
+    std::function<bool(const Context&)> stop_when_;
+    std::vector<Proposal> queue_;    ///< The next one is last.
+    std::vector<Proposal> repeats_;  ///< Of pending trials, whose results they wait for.
+    bool converged_ = false;
     Batch::State state_ = Batch::State::open;
     std::string last_refusal_;
     std::size_t idle_ = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <dsekit/search/context.hpp>
-#include <dsekit/search/convergence.hpp>
 #include <dsekit/search/goal.hpp>
 
 #include <chrono>
@@ -27,7 +26,8 @@ struct SearchOptions {
     std::uint64_t seed = 0;
     std::vector<Objective> objectives{};  ///< If empty: the evaluator's own, or else every metric, minimised.
     std::vector<Limit> limits{};
-    std::optional<Convergence> convergence{};
+    /// Asked after each evaluation whether the search has converged. Convergence is one such rule.
+    std::function<bool(const Context&)> stop_when{};
     std::optional<std::chrono::duration<double>> time_limit{};  ///< Wall time of this call.
     Order order = Order::automatic;
     std::stop_token stop{};  ///< Interrupts the search, which then returns what it has.

@@ -19,13 +19,13 @@ struct Task {
 /// any order. It gives out only legal designs, each once, and no more than the budget. Use it from one thread
 /// at a time.
 ///
-/// Of the options it uses `budget`, `seed`, `objectives`, `limits`, `convergence` and `on_trial`.
+/// Of the options it uses `budget`, `seed`, `objectives`, `limits`, `stop_when` and `on_trial`.
 template <DesignSpace Space, Optimizer Policy>
 class Study {
 public:
     using Design = typename Space::Design;
 
-    Study(Space space, Policy policy, const SearchOptions& options = {})
+    [[gnu::cold]] Study(Space space, Policy policy, const SearchOptions& options = {})
         : space_{std::move(space)},
           policy_{std::move(policy)},
           ledger_{space_, options},
@@ -34,11 +34,15 @@ public:
     /// Up to `count` designs. Fewer if the policy needs results first, or if the study is over: see
     /// stopped().
     std::vector<Task<Design>> ask(std::size_t count) {
-        start_trials(count, [](const Point&) { return true; });
         std::vector<Task<Design>> tasks;
-        tasks.reserve(started_.size());
-        for (const Trial* trial : started_) tasks.push_back(task(trial->id));
+        for (const Trial* trial : ask_trials(count)) tasks.push_back(task(trial->id));
         return tasks;
+    }
+
+    /// ask(), for a caller that decodes the points itself. The span lasts until the next ask.
+    std::span<const Trial* const> ask_trials(std::size_t count) {
+        start_trials(count, [](const Point&) { return true; });
+        return started_;
     }
 
     std::optional<Task<Design>> ask() {
@@ -108,13 +112,13 @@ public:
     }
 
     /// The pending trials that have no result yet, held or told.
-    std::vector<Task<Design>> unfinished() const {
-        std::vector<Task<Design>> tasks;
-        for (const std::size_t trial : context().pending()) {
-            if (!held_.contains(trial)) tasks.push_back(task(trial));
-        }
-        return tasks;
+    std::vector<std::size_t> unfinished() const {
+        std::vector<std::size_t> ids = context().pending();
+        std::erase_if(ids, [&](std::size_t trial) { return held_.contains(trial); });
+        return ids;
     }
+
+    Task<Design> task(std::size_t trial) const { return {trial, space_.decode(trials()[trial].point)}; }
 
     /// Repeats a recorded `ask(count)`, and returns how many of the `recorded` designs it started, in order.
     /// It starts no other; a proposal that differs stays queued.
@@ -146,7 +150,7 @@ public:
     const Context& context() const { return ledger_.context(); }
     const std::deque<Trial>& trials() const { return context().trials(); }
 
-    std::vector<Solution<Design>> front() const {
+    [[gnu::cold]] std::vector<Solution<Design>> front() const {
         std::vector<Solution<Design>> solutions;
         for (const std::size_t id : context().front().ids()) {
             const Trial& trial = trials()[id];
@@ -156,7 +160,7 @@ public:
     }
 
     /// Takes the trials out of the study. One that is not over counts as stopped for the reason given.
-    Result<Design> result(StopReason unless_over = StopReason::interrupted) && {
+    [[gnu::cold]] Result<Design> result(StopReason unless_over = StopReason::interrupted) && {
         const StopReason reason = stopped().value_or(unless_over);
         if (reason == StopReason::converged && !ledger_.converged())
             note("the policy had no new design to propose");
@@ -170,8 +174,6 @@ public:
     }
 
 private:
-    Task<Design> task(std::size_t trial) const { return {trial, space_.decode(trials()[trial].point)}; }
-
     /// Fills started_ with up to `count` new trials, stopping at a design that `accept` refuses.
     template <std::predicate<const Point&> Accept>
     void start_trials(std::size_t count, Accept accept) {

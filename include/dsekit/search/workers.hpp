@@ -2,75 +2,100 @@
 
 #include <dsekit/search/evaluation.hpp>
 
-#include <boost/asio/execution/executor.hpp>
-#include <boost/asio/thread_pool.hpp>
-
 #include <chrono>
 #include <condition_variable>
-#include <deque>
 #include <exception>
 #include <functional>
+#include <list>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 namespace dsekit {
 
 /// Runs evaluations on a pool of threads, and hands their results back to the one thread that uses it.
+/// (Asio's pool would add a sixth to the compile time of a small program.)
 class Workers {
 public:
-    struct Finished {
+    struct Work {
         std::size_t trial;
+        std::function<Outcome()> evaluate;
         Outcome outcome{};
-        std::exception_ptr error{};  ///< What the work threw instead of giving an outcome.
+        std::exception_ptr error{};  ///< What `evaluate` threw instead of giving an outcome.
     };
 
-    /// With no threads, launch() does the work itself.
-    explicit Workers(std::size_t threads) {
-        if (threads > 0) pool_.emplace(threads);
+    /// Without `threaded`, launch() does the work itself. With it, there are as many threads as were ever
+    /// needed.
+    explicit Workers(bool threaded) : threaded_{threaded} {}
+    Workers(const Workers&) = delete;
+    Workers& operator=(const Workers&) = delete;
+
+    ~Workers() {
+        std::unique_lock lock{mutex_};
+        closing_ = true;
+        lock.unlock();
+        launched_.notify_all();
+        for (std::thread& thread : threads_) thread.join();
     }
 
     /// How many launched jobs have not been taken yet.
     std::size_t busy() const { return busy_; }
 
-    template <std::invocable Work>
-    void launch(std::size_t trial, Work work) {
+    void launch(std::size_t trial, std::function<Outcome()> evaluate) {
+        if (threaded_ && threads_.size() == busy_) threads_.emplace_back([this] { serve(); });
+        std::unique_lock lock{mutex_};
+        waiting_.push_back({trial, std::move(evaluate)});
         ++busy_;
-        auto job = [this, trial, work = std::move(work)]() mutable {
-            Finished finished{trial};
-            try {
-                finished.outcome = work();
-            } catch (...) {
-                finished.error = std::current_exception();
-            }
-            const std::scoped_lock lock{mutex_};
-            finished_.push_back(std::move(finished));
-            arrival_.notify_one();
-        };
-        if (pool_) {
-            pool_->executor().execute(std::move(job));
-        } else {
-            job();
-        }
+        if (!threaded_) do_next(lock);
+        lock.unlock();
+        if (threaded_) launched_.notify_one();
     }
 
     /// The earliest result not yet taken. Nothing if none arrives within `patience`.
-    std::optional<Finished> take(std::chrono::milliseconds patience) {
+    std::optional<Work> take(std::chrono::milliseconds patience) {
         std::unique_lock lock{mutex_};
-        const auto arrived = [&] { return !finished_.empty(); };
-        if (!arrived() && !arrival_.wait_for(lock, patience, arrived)) return std::nullopt;
-        std::optional finished{std::move(finished_.front())};
+        if (finished_.empty()) arrived_.wait_for(lock, patience);
+        if (finished_.empty()) return std::nullopt;
+        std::optional work{std::move(finished_.front())};
         finished_.pop_front();
         --busy_;
-        return finished;
+        return work;
     }
 
 private:
-    std::mutex mutex_;
-    std::condition_variable arrival_;
-    std::deque<Finished> finished_;
+    void serve() {
+        for (std::unique_lock lock{mutex_}; !closing_;) {
+            if (waiting_.empty()) {
+                launched_.wait(lock);
+            } else {
+                do_next(lock);
+                arrived_.notify_one();
+            }
+        }
+    }
+
+    void do_next(std::unique_lock<std::mutex>& lock) {
+        std::list<Work> mine;
+        mine.splice(mine.end(), waiting_, waiting_.begin());
+        lock.unlock();
+        try {
+            mine.front().outcome = mine.front().evaluate();
+        } catch (...) {
+            mine.front().error = std::current_exception();
+        }
+        lock.lock();
+        finished_.splice(finished_.end(), mine);
+    }
+
+    bool threaded_;
+    bool closing_ = false;
     std::size_t busy_ = 0;
-    std::optional<boost::asio::thread_pool>
-        pool_;  // last, so that its threads end before the rest is destroyed
+    std::mutex mutex_;
+    std::condition_variable launched_;
+    std::condition_variable arrived_;
+    std::list<Work> waiting_;
+    std::list<Work> finished_;
+    std::list<std::thread> threads_;
 };
 
 }  // namespace dsekit

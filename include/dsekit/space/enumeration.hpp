@@ -19,11 +19,7 @@ public:
           resolution_{std::max<std::size_t>(resolution, 2)},
           most_levels_{std::max<std::size_t>(most_levels, 2)},
           point_(space.schema().size()),
-          tried_(point_.size()),
-          rules_at_(point_.size()) {
-        for (const Rule& rule : space.rules())
-            rules_at_[std::min(rule.last_slot, point_.size() - 1)].push_back(&rule);
-    }
+          tried_(point_.size()) {}
 
     /// The next design. Nothing at the end, or once steps() has reached `step_limit`.
     std::optional<Point> next(std::size_t step_limit = SIZE_MAX) {
@@ -56,15 +52,12 @@ private:
             return nullptr;
         }
         point_[depth_] = applies ? coordinate(slot, level) : inactive;
-        if (!std::ranges::all_of(rules_at_[depth_], [&](const Rule* rule) { return rule->holds(point_); }))
-            return nullptr;
-        if (depth_ + 1 < point_.size()) {
-            ++depth_;
-            return nullptr;
+        if (depth_ + 1 == point_.size()) return space_->is_design(point_) ? &point_ : nullptr;
+        for (const Rule& rule : space_->rules()) {
+            if (rule.last_slot == depth_ && !rule.holds(point_)) return nullptr;
         }
-        canonical_ = point_;
-        space_->canonicalize(canonical_);
-        return canonical_ == point_ ? &point_ : nullptr;
+        ++depth_;
+        return nullptr;
     }
 
     std::size_t values(const Slot& slot) const {
@@ -83,9 +76,9 @@ private:
     std::size_t resolution_;
     std::size_t most_levels_;
     Point point_;
-    Point canonical_;
+
     std::vector<std::size_t> tried_;
-    std::vector<std::vector<const Rule*>> rules_at_;
+
     std::size_t depth_ = 0;
     std::size_t steps_ = 0;
     bool finished_ = false;

@@ -53,7 +53,7 @@ struct OptionalKind {
 
 /// Throws InputError, with `name`, if the kind's values are empty, repeated or too large for the member.
 template <class Owner, class Member, KindOf<Member> K>
-Field<Owner> field(const std::string& name, Member Owner::* member, const K& kind) {
+[[gnu::cold]] Field<Owner> field(const std::string& name, Member Owner::* member, const K& kind) {
     Parameter parameter = within(name, [&] { return kind.describe(std::type_identity<Member>{}); });
     parameter.name = name;
     return {std::move(parameter), kind.width(),
@@ -72,7 +72,7 @@ Field<Owner> field(const std::string& name, std::optional<T> Owner::* member, co
 template <std::default_initializable Owner>
 class RecordKind {
 public:
-    explicit RecordKind(std::vector<Field<Owner>> fields) : fields_{std::move(fields)} {
+    [[gnu::cold]] explicit RecordKind(std::vector<Field<Owner>> fields) : fields_{std::move(fields)} {
         for (const auto& field : fields_) width_ += field.width;
     }
 

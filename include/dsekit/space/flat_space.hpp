@@ -163,7 +163,7 @@ public:
     }
 
     /// The error for a space in which no legal design was found. It names the rules to blame.
-    InputError unsatisfiable() const {
+    [[gnu::cold]] InputError unsatisfiable() const {
         Rng rng{0};
         std::vector<Point> points(1'000);
         std::ranges::generate(points, [&] { return draw(rng); });

@@ -7,10 +7,18 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <set>
+#include <map>
 #include <vector>
 
 namespace dsekit {
+
+/// Names with their positions.
+using NameIndex = std::map<std::string, std::size_t, std::less<>>;
+
+/// Gives `name` the next position. False if it has one already.
+inline bool add_name(NameIndex& index, const std::string& name) {
+    return index.emplace(name, index.size()).second;
+}
 
 enum class Kind { boolean, integer, ordinal, choice, real };
 enum class Scale { linear, log };
@@ -26,7 +34,7 @@ public:
     static Range choice(std::vector<Value> values) { return {Kind::choice, std::move(values)}; }
 
     /// min, min + step, ... up to max.
-    static Range integer(std::int64_t min, std::int64_t max, std::int64_t step = 1) {
+    [[gnu::cold]] static Range integer(std::int64_t min, std::int64_t max, std::int64_t step = 1) {
         constexpr std::int64_t largest = std::int64_t{1} << 52;  // so that every level is an exact double
         if (min > max) throw InputError{"the minimum ", min, " is above the maximum ", max};
         if (step < 1) throw InputError{"the step must be 1 or more, not ", step};
@@ -38,7 +46,7 @@ public:
         return range;
     }
 
-    static Range real(double min, double max, Scale scale = Scale::linear) {
+    [[gnu::cold]] static Range real(double min, double max, Scale scale = Scale::linear) {
         if (!std::isfinite(max - min)) throw InputError{"the bounds ", min, " and ", max, " must be finite"};
         if (min > max) throw InputError{"the minimum ", min, " is above the maximum ", max};
         if (scale == Scale::log && min <= 0)
@@ -106,7 +114,7 @@ public:
     double sample(Rng& rng) const { return from_unit(rng.uniform()); }
 
     /// Such as "one of 1, 2, 4" or "an integer from 1 to 4".
-    std::string description() const {
+    [[gnu::cold]] std::string description() const {
         if (kind_ == Kind::boolean) return "true or false";
         if (!values_.empty()) return "one of " + listed(values_, &Value::quoted);
         return concat(discrete() ? "an integer" : "a number", " from ", value(low_).text(), " to ",
@@ -117,14 +125,14 @@ public:
 private:
     Range(Kind kind, double low, double high) : kind_{kind}, low_{low}, high_{high} {}
 
-    Range(Kind kind, std::vector<Value> values)
+    [[gnu::cold]] Range(Kind kind, std::vector<Value> values)
         : kind_{kind}, low_{0}, high_{static_cast<double>(values.size()) - 1}, values_{std::move(values)} {
         if (values_.empty()) throw InputError{"there must be at least one value"};
-        std::set<std::string> texts;
+        NameIndex texts;
         for (const Value& value : values_) {
             if (!std::isfinite(value.number().value_or(0)))
                 throw InputError{value.text(), " is not a finite number"};
-            if (!texts.insert(value.text()).second) throw InputError{value.quoted(), " is listed twice"};
+            if (!add_name(texts, value.text())) throw InputError{value.quoted(), " is listed twice"};
         }
     }
 

@@ -3,7 +3,6 @@
 #include <dsekit/space/parameter.hpp>
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +13,8 @@ namespace dsekit {
 class Schema {
 public:
     /// Throws InputError for a name used twice, or a condition on a parameter that is not declared earlier.
-    explicit Schema(std::vector<Parameter> parameters) : root_{Parameter::record("", std::move(parameters))} {
+    [[gnu::cold]] explicit Schema(std::vector<Parameter> parameters)
+        : root_{Parameter::record("", std::move(parameters))} {
         lay_out(root_, Place{});
         if (slots_.empty()) throw InputError{"a design space needs at least one parameter"};
     }
@@ -115,7 +115,7 @@ private:
         }
     };
 
-    void lay_out(Parameter& parameter, Place place) {
+    [[gnu::cold]] void lay_out(Parameter& parameter, Place place) {
         for (const Condition& condition : parameter.conditions) {
             const auto lookup = [&](std::string_view name) -> const Slot& { return resolve(name, place); };
             within("the condition of " + place.path,
@@ -132,7 +132,7 @@ private:
         parameter.end_slot = size();
     }
 
-    void lay_out_fields(Parameter& record, Place place) {
+    [[gnu::cold]] void lay_out_fields(Parameter& record, Place place) {
         const std::string prefix = place.path.empty() ? "" : place.path + '.';
         place.scopes.push_back(prefix);
         for (Parameter& field : record.members) {
@@ -142,7 +142,7 @@ private:
         }
     }
 
-    void lay_out_elements(Parameter& sequence, const Place& place) {
+    [[gnu::cold]] void lay_out_elements(Parameter& sequence, const Place& place) {
         const bool varies = sequence.form == Parameter::Form::list;
         const std::size_t length = size();
         if (varies) add_slot(*sequence.range, place.path + ".size", place);
@@ -160,13 +160,12 @@ private:
         }
     }
 
-    void add_slot(const Range& range, const std::string& path, const Place& place) {
-        if (!index_of_.emplace(path, size()).second)
-            throw InputError{"the parameter '", path, "' is declared twice"};
+    [[gnu::cold]] void add_slot(const Range& range, const std::string& path, const Place& place) {
+        if (!add_name(index_of_, path)) throw InputError{"the parameter '", path, "' is declared twice"};
         slots_.push_back({range, path, size(), place.conditions, place.condition_text, place.parents});
     }
 
-    const Slot& resolve(std::string_view name, Place& place) const {
+    [[gnu::cold]] const Slot& resolve(std::string_view name, Place& place) const {
         for (std::size_t depth = place.scopes.size(); depth-- > 0;) {
             if (const Slot* slot = find(concat(place.scopes[depth], name))) {
                 place.parents.push_back(slot->index);
@@ -178,7 +177,7 @@ private:
 
     Parameter root_;
     std::vector<Slot> slots_;
-    std::map<std::string, std::size_t, std::less<>> index_of_;
+    NameIndex index_of_;
 };
 
 }  // namespace dsekit

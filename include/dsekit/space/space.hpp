@@ -80,7 +80,7 @@ private:
         }
     };
 
-    explicit Space(RecordKind<T> fields)
+    [[gnu::cold]] explicit Space(RecordKind<T> fields)
         : FlatSpace{Schema{fields.describe({}).members}},
           codec_{&schema(), std::make_shared<const RecordKind<T>>(std::move(fields))} {}
 

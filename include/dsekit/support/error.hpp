@@ -16,7 +16,11 @@ namespace dsekit {
 class InputError : public std::invalid_argument {
 public:
     template <Printable... Pieces>
-    explicit InputError(const Pieces&... pieces) : std::invalid_argument{concat(pieces...)} {}
+    explicit InputError(const Pieces&... pieces) : InputError{std::in_place, {pieces...}} {}
+
+private:
+    [[gnu::noinline]] InputError(std::in_place_t, std::initializer_list<detail::TextPiece> pieces)
+        : std::invalid_argument{detail::TextPiece::join(pieces)} {}
 };
 
 /// Throws InputError unless `low <= value <= high`. `high` may be infinite.
@@ -54,26 +58,33 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
+[[gnu::cold]] inline InputError unknown_among(std::string_view what, std::string_view name,
+                                              const std::vector<std::string>& known) {
+    const std::string* nearest = nullptr;
+    std::size_t least = 2 + name.size() / 4;
+    for (const std::string& candidate : known) {
+        if (const auto distance = edit_distance(name, candidate); distance < least) {
+            least = distance;
+            nearest = &candidate;
+        }
+    }
+    if (nearest) return InputError{"unknown ", what, " '", name, "'; did you mean '", *nearest, "'?"};
+    return InputError{"unknown ",   what,  " '",
+                      name,         "'; ", known.empty() ? "there are none" : "expected one of ",
+                      listed(known)};
+}
+
 }  // namespace detail
 
 /// The error for a `name` that is none of the `known` ones. It suggests the nearest, or lists them.
 template <std::ranges::forward_range Items, class Projection = std::identity>
     requires std::invocable<Projection&, std::ranges::range_reference_t<const Items>>
-InputError unknown(std::string_view what, std::string_view name, const Items& known,
-                   Projection name_of = {}) {
-    std::string nearest;
-    std::size_t least = 2 + name.size() / 4;
-    for (const auto& item : known) {
-        std::string candidate{std::invoke(name_of, item)};
-        if (const auto distance = detail::edit_distance(name, candidate); distance < least) {
-            least = distance;
-            nearest = std::move(candidate);
-        }
-    }
-    const std::string problem = concat("unknown ", what, " '", name, "'; ");
-    if (!nearest.empty()) return InputError{problem, "did you mean '", nearest, "'?"};
-    if (std::ranges::empty(known)) return InputError{problem, "there are none"};
-    return InputError{problem, "expected one of ", listed(known, name_of)};
+[[gnu::cold]] InputError unknown(std::string_view what, std::string_view name, const Items& known,
+                                 Projection name_of = {}) {
+    std::vector<std::string> names(static_cast<std::size_t>(std::ranges::distance(known)));
+    auto next = names.begin();
+    for (const auto& item : known) *next++ = std::invoke(name_of, item);
+    return detail::unknown_among(what, name, names);
 }
 
 }  // namespace dsekit

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <concepts>
 #include <functional>
+#include <initializer_list>
 #include <ranges>
 #include <string>
 #include <string_view>
@@ -29,11 +30,43 @@ void append(std::string& text, const T& piece) {
     }
 }
 
+namespace detail {
+
+/// Refers to one piece of a message, so that joining pieces is compiled once, not for each mix of types.
+class TextPiece {
+public:
+    template <Printable T>
+    TextPiece(const T& piece) {
+        if constexpr (std::is_arithmetic_v<T>) {
+            address_ = &piece;
+            append_ = [](std::string& text, const void* address) {
+                append(text, *static_cast<const T*>(address));
+            };
+        } else {
+            text_ = piece;
+        }
+    }
+
+    [[gnu::noinline]] static std::string join(std::initializer_list<TextPiece> pieces) {
+        std::string text;
+        for (const TextPiece& piece : pieces) {
+            if (piece.append_) piece.append_(text, piece.address_);
+            text += piece.text_;
+        }
+        return text;
+    }
+
+private:
+    std::string_view text_;
+    const void* address_ = nullptr;
+    void (*append_)(std::string&, const void*) = nullptr;
+};
+
+}  // namespace detail
+
 template <Printable... Pieces>
 std::string concat(const Pieces&... pieces) {
-    std::string text;
-    (append(text, pieces), ...);
-    return text;
+    return detail::TextPiece::join({pieces...});
 }
 
 /// `number` to a few significant digits, for people to read.
@@ -47,7 +80,7 @@ inline std::string rounded(double number, int digits = 4) {
 /// The items as "a, b, c", cut short after `most` of them.
 template <std::ranges::input_range Items, class Projection = std::identity>
     requires std::invocable<Projection&, std::ranges::range_reference_t<const Items>>
-std::string listed(const Items& items, Projection text_of = {}, std::size_t most = 16) {
+[[gnu::cold]] std::string listed(const Items& items, Projection text_of = {}, std::size_t most = 16) {
     std::string text;
     std::size_t count = 0;
     for (const auto& item : items) {
