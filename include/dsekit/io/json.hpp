@@ -9,6 +9,7 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/serializer.hpp>
 #include <boost/json/value.hpp>
+#include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
 #include <array>
@@ -147,10 +148,11 @@ inline json::value read_json(const std::filesystem::path& path) {
     return within(path.string(), [&] { return parse_json(text); });
 }
 
-/// Appends `text` as a JSON string.
+/// Appends `text` as a JSON string, without any bytes that are not UTF-8, which no parser would read back.
 inline void append_quoted(std::string& out, std::string_view text) {
+    const std::string valid = boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
     json::serializer serializer;
-    serializer.reset(json::string_view{text.data(), text.size()});
+    serializer.reset(json::string_view{valid});
     std::array<char, 256> buffer;
     while (!serializer.done()) out += serializer.read(buffer.data(), buffer.size());
 }
