@@ -30,3 +30,15 @@ foreach(file IN LISTS command_tests)
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
     set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT DSEKIT=$<TARGET_FILE:dsekit_cli>)
 endforeach()
+
+function(add_misuse_test case expected)
+    add_test(NAME misuse/${case}
+             COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DCASE=${case} -DEXPECTED=${expected}
+                     -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse/check.cmake
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+add_misuse_test(NOT_A_POLICY "Optimizer<.*policy.ask\\(context, n\\)")
+add_misuse_test(WRONG_TELL "tell must take")
+add_misuse_test(MISSING_REPORT "critic needs a report that the evaluator lacks")
+
+add_subdirectory(packaging)

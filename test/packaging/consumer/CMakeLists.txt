@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(WAY STREQUAL "find_package")
+    find_package(dsekit 0.1 CONFIG REQUIRED)
+elseif(WAY STREQUAL "add_subdirectory")
+    add_subdirectory(${DSEKIT_SOURCE} dsekit)
+else()
+    include(FetchContent)
+    FetchContent_Declare(dsekit SOURCE_DIR ${DSEKIT_SOURCE})
+    FetchContent_MakeAvailable(dsekit)
+endif()
+
+add_executable(consumer consumer.cpp)
+target_link_libraries(consumer PRIVATE dsekit::dsekit)
