@@ -61,12 +61,10 @@ struct RunPlan {
         json::value host = reader.header()["host"].value();
         RunPlan plan{.budget = reader.header()["budget"].integer<std::size_t>(),
                      .seed = reader.header()["search"]["seed"].integer<std::uint64_t>()};
-        reader.for_each_event(
-            [&](std::string_view name, const JsonView& event) {
-                if (name == "budget") plan.budget = event["budget"].integer<std::size_t>();
-                if (name == "resume") host = event["host"].value();
-            },
-            {"budget", "resume"});
+        reader.skim_events({"budget", "resume"}, [&](std::string_view name, const JsonView& event) {
+            if (name == "budget") plan.budget = event["budget"].integer<std::size_t>();
+            if (name == "resume") host = event["host"].value();
+        });
         const JsonView stored{host};
         if (!stored.find("problem"))
             throw InputError{"the run in ", folder.string(),

@@ -77,7 +77,11 @@ private:
         const json::object& fields = JsonView{given, path}.object();
         std::size_t known = 0;
         for (const Parameter& field : record.members) {
-            const json::value* value = fields.if_contains(field.name);
+            // Keys usually come in the order of the fields, which spares looking them up.
+            const auto* next = fields.begin() + known;
+            const json::value* value = next != fields.end() && next->key() == field.name
+                                           ? &next->value()
+                                           : fields.if_contains(field.name);
             if (!value) continue;
             ++known;
             const bool nested = field.form != Parameter::Form::scalar;

@@ -3,6 +3,8 @@
 #include <dsekit/io/json_view.hpp>
 #include <dsekit/io/log_reader.hpp>
 
+#include <boost/json/monotonic_resource.hpp>
+
 #include <filesystem>
 
 namespace dsekit {
@@ -42,26 +44,36 @@ public:
     JsonView header() const { return JsonView{header_}; }
     const LogReader& log() const { return log_; }
 
-    /// Calls `handle(name, event)` for each event in turn, or for those with one of the names in `only`,
-    /// which is much quicker. Errors name the line.
+    /// Calls `handle(name, event)` for each event in turn. Errors name the line.
     template <std::invocable<std::string_view, const JsonView&> Handle>
-    void for_each_event(Handle handle, std::initializer_list<std::string_view> only = {}) {
-        while (const auto line = log_.next()) {
-            const auto is_named = [&](std::string_view name) {
-                return line->starts_with(concat(R"({"event":")", name, '"'));
-            };
-            if (only.size() > 0 && std::ranges::none_of(only, is_named)) continue;
-            try {
-                const json::value parsed = parse_json(*line);
-                const JsonView event{parsed};
-                handle(event["event"].text(), event);
-            } catch (const InputError& error) {
-                throw InputError{log_.where(), ": ", error.what()};
-            }
-        }
+    void for_each_event(Handle handle) {
+        while (const auto line = log_.next()) dispatch(*line, handle);
+    }
+
+    /// As for_each_event, but quickly passes over events with other names, without checking them for damage.
+    template <std::invocable<std::string_view, const JsonView&> Handle>
+    void skim_events(std::initializer_list<std::string_view> names, Handle handle) {
+        const auto wanted = [&](std::string_view line) {
+            return std::ranges::any_of(names, [&](std::string_view name) {
+                return line.starts_with(concat(R"({"event":")", name, '"'));
+            });
+        };
+        while (const auto line = log_.next(wanted)) dispatch(*line, handle);
     }
 
 private:
+    template <std::invocable<std::string_view, const JsonView&> Handle>
+    void dispatch(std::string_view line, Handle& handle) const {
+        try {
+            const json::value parsed =
+                parse_json(line, json::make_shared_resource<json::monotonic_resource>(4 * line.size()));
+            const JsonView event{parsed};
+            handle(event["event"].text(), event);
+        } catch (const InputError& error) {
+            throw InputError{log_.where(), ": ", error.what()};
+        }
+    }
+
     static std::filesystem::path existing_journal(const std::filesystem::path& folder) {
         if (!holds_run(folder)) throw InputError{"there is no run in ", folder.string()};
         return journal_path(folder);

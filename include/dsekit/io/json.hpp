@@ -38,80 +38,78 @@ public:
     static constexpr std::size_t max_key_size = max_object_size;
     static constexpr std::size_t max_string_size = max_object_size;
 
-    json::value document;
-    std::string objection;  ///< Why well-formed text was refused, if it was.
+    explicit ExactJsonBuilder(json::storage_ptr memory) : memory_{std::move(memory)} {}
 
-    bool on_object_begin(Error&) { return open(json::object{}); }
-    bool on_array_begin(Error&) { return open(json::array{}); }
-    bool on_object_end(std::size_t, Error& error) { return close(error); }
-    bool on_array_end(std::size_t, Error& error) { return close(error); }
+    json::value take_document() { return std::move(values_.back()); }
+    /// Why well-formed text was refused, if it was.
+    const std::string& objection() const { return objection_; }
+
+    bool on_object_end(std::size_t size, Error& error) {
+        json::object object(size, memory_);
+        const auto first = values_.end() - static_cast<std::ptrdiff_t>(2 * size);
+        for (auto key = first; key != values_.end(); key += 2) {
+            if (object.emplace(key->get_string(), std::move(key[1])).second) continue;
+            return refuse(
+                concat("the key '", key->get_string(), "' is given twice in the object that ends here"),
+                error);
+        }
+        values_.erase(first, values_.end());
+        return add(std::move(object));
+    }
+    bool on_array_end(std::size_t size, Error&) {
+        const auto first = values_.end() - static_cast<std::ptrdiff_t>(size);
+        json::array array(std::move_iterator{first}, std::move_iterator{values_.end()}, memory_);
+        values_.erase(first, values_.end());
+        return add(std::move(array));
+    }
     bool on_key_part(Text text, std::size_t, Error&) { return extend(text); }
     bool on_string_part(Text text, std::size_t, Error&) { return extend(text); }
     bool on_number_part(Text text, Error&) { return extend(text); }
-    bool on_key(Text text, std::size_t, Error&) {
-        open_.back().key = token(text);
-        return true;
-    }
-    bool on_string(Text text, std::size_t, Error& error) { return add(json::string{token(text)}, error); }
-    bool on_int64(std::int64_t number, Text, Error& error) { return add(number, error); }
-    bool on_uint64(std::uint64_t number, Text, Error& error) { return add(number, error); }
+    bool on_key(Text text, std::size_t, Error&) { return add(token(text)); }
+    bool on_string(Text text, std::size_t, Error&) { return add(token(text)); }
+    bool on_int64(std::int64_t number, Text, Error&) { return add(number); }
+    bool on_uint64(std::uint64_t number, Text, Error&) { return add(number); }
     bool on_double(double, Text text, Error& error) {
-        const std::string digits = token(text);
+        const Text digits = token(text);
         double number = 0;
-        if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc{}) {
-            return refuse(digits + " is beyond the range of a double", error);
-        }
-        return add(number, error);
+        if (std::from_chars(digits.begin(), digits.end(), number).ec == std::errc{}) return add(number);
+        return refuse(concat(digits, " is beyond the range of a double"), error);
     }
-    bool on_bool(bool truth, Error& error) { return add(truth, error); }
-    bool on_null(Error& error) { return add(nullptr, error); }
+    bool on_bool(bool truth, Error&) { return add(truth); }
+    bool on_null(Error&) { return add(nullptr); }
+    static bool on_object_begin(Error&) { return true; }
+    static bool on_array_begin(Error&) { return true; }
     static bool on_document_begin(Error&) { return true; }
     static bool on_document_end(Error&) { return true; }
     static bool on_comment_part(Text, Error&) { return true; }
     static bool on_comment(Text, Error&) { return true; }
 
 private:
-    struct Container {
-        json::value value;
-        std::string key;  ///< Of the member being read.
-    };
-
     bool extend(Text text) {
         pending_.append(text.data(), text.size());
         return true;
     }
-    std::string token(Text last) {
+    Text token(Text last) {
+        if (pending_.empty()) return last;
         extend(last);
-        return std::exchange(pending_, {});
+        return pending_;
     }
-    bool open(json::value container) {
-        open_.emplace_back().value = std::move(container);
-        return true;
-    }
-    bool close(Error& error) {
-        json::value container = std::move(open_.back().value);
-        open_.pop_back();
-        return add(std::move(container), error);
-    }
-    bool add(json::value value, Error& error) {
+    template <std::convertible_to<json::value> Parsed>
+    bool add(Parsed parsed) {
+        values_.emplace_back(std::move(parsed), memory_);
         pending_.clear();
-        if (open_.empty()) {
-            document = std::move(value);
-        } else if (auto* array = open_.back().value.if_array()) {
-            array->push_back(std::move(value));
-        } else if (!open_.back().value.get_object().emplace(open_.back().key, std::move(value)).second) {
-            return refuse("the key '" + open_.back().key + "' is given twice", error);
-        }
         return true;
     }
     bool refuse(std::string why, Error& error) {
-        objection = std::move(why);
+        objection_ = std::move(why);
         error = json::error::syntax;
         return false;
     }
 
-    std::vector<Container> open_;
+    json::storage_ptr memory_;
+    std::vector<json::value> values_;  ///< Of the containers still open, with each member's key before it.
     std::string pending_;
+    std::string objection_;
 };
 
 }  // namespace detail
@@ -121,18 +119,18 @@ inline constexpr std::size_t max_json_depth = 64;
 
 /// Comments, trailing commas and a byte-order mark are allowed. Throws InputError with the place of the
 /// fault.
-inline json::value parse_json(std::string_view text) {
+inline json::value parse_json(std::string_view text, json::storage_ptr memory = {}) {
     text = without_bom(text);
     json::parse_options options;
     options.max_depth = max_json_depth;
     options.allow_comments = true;
     options.allow_trailing_commas = true;
-    json::basic_parser<detail::ExactJsonBuilder> parser{options};
+    json::basic_parser<detail::ExactJsonBuilder> parser{options, std::move(memory)};
     boost::system::error_code error;
     const std::size_t used = parser.write_some(false, text.data(), text.size(), error);
-    if (!error && used == text.size()) return std::move(parser.handler().document);
+    if (!error && used == text.size()) return parser.handler().take_document();
 
-    std::string cause = std::move(parser.handler().objection);
+    std::string cause = parser.handler().objection();
     if (cause.empty())
         cause = error ? "not valid JSON (" + error.message() + ")" : "text follows the JSON value";
     const std::string_view read = text.substr(0, used);

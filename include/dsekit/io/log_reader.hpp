@@ -43,14 +43,38 @@ public:
 
     /// The next line, until the next call. Nothing at the end, or at a last line that was cut short.
     /// Throws InputError, with the line number, for any other damage.
-    std::optional<std::string_view> next() {
-        if (!std::getline(file_, text_)) {
-            if (file_.bad())
-                throw std::system_error{errno, std::generic_category(), "cannot read " + path_.string()};
-            return std::nullopt;
+    std::optional<std::string_view> next() { return read_line() ? verified() : std::nullopt; }
+
+    /// The next line that is `wanted`. The others are taken on trust, and end() is then of no use.
+    template <std::predicate<std::string_view> Wanted>
+    std::optional<std::string_view> next(const Wanted& wanted) {
+        while (read_line()) {
+            if (wanted(text_)) return verified();
+            const std::size_t digits = std::min(crc_key_position() + log_crc_key.size(), text_.size());
+            end_.crc = text_.substr(digits, text_.find('"', digits) - digits);
         }
+        return std::nullopt;
+    }
+
+    /// The file and the line last read, for messages.
+    std::string where() const { return concat(path_.string(), ", line ", line_); }
+    const LogEnd& end() const { return end_; }
+    /// Whether it met a last line that was cut short.
+    bool torn() const { return torn_; }
+
+private:
+    bool read_line() {
         ++line_;
-        const std::size_t key = std::min(text_.rfind(log_crc_key), text_.size());
+        std::getline(file_, text_);
+        if (file_.bad())
+            throw std::system_error{errno, std::generic_category(), "cannot read " + path_.string()};
+        return !file_.fail();
+    }
+
+    std::size_t crc_key_position() const { return std::min(text_.rfind(log_crc_key), text_.size()); }
+
+    std::optional<std::string_view> verified() {
+        const std::size_t key = crc_key_position();
         std::string crc = checksum(std::string_view{text_}.substr(0, key), end_.crc);
         const std::string_view ending = std::string_view{text_}.substr(key);
         const std::string expected = concat(log_crc_key, crc, "\"}");
@@ -64,13 +88,6 @@ public:
         return text_;
     }
 
-    /// The file and the line last read, for messages.
-    std::string where() const { return concat(path_.string(), ", line ", line_); }
-    const LogEnd& end() const { return end_; }
-    /// Whether it met a last line that was cut short.
-    bool torn() const { return torn_; }
-
-private:
     std::filesystem::path path_;
     std::ifstream file_;
     std::string text_;
