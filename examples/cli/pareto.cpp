@@ -31,6 +31,8 @@ std::string objective_names(const Table& table, const TableCosts& results) {
 void report_left_out(const Table& table, const TableCosts& results, const RowRanks& ranks) {
     const auto first = std::ranges::find_if_not(ranks, &std::optional<std::size_t>::has_value);
     if (first == ranks.end()) return;
+    if (results.rows().empty())
+        throw table.error("no row has a number for each of ", objective_names(table, results));
     std::cerr << concat(
         "dsekit: ", table.source(), ": ", table.size() - results.rows().size(), " of ", table.size(),
         " rows have no rank, as an objective is empty, NaN or infinite; the first is on line ",

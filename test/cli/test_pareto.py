@@ -32,6 +32,7 @@ class Pareto(CommandTest):
         self.assert_refused("must be finite", "pareto", table, "--reference", "nan,1")
         self.assert_refused("is not an objective", "pareto", table, "--max", "design")
         self.assert_refused("line 3: expected a number", "pareto", self.write("t.csv", "a,b\n1,2\n3,4x\n"))
+        self.assert_refused("no row has a number", "pareto", self.write("t.csv", "a,b\n1,\n,2\n"))
         self.assert_refused("cannot read", "pareto", "absent.csv")
 
     def test_the_reference_values(self):

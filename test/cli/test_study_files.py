@@ -43,6 +43,12 @@ class StudyFiles(CommandTest):
         self.assertEqual(described["l2.shared"], {"choices": [False, True]})
         self.assertEqual(described["tiles[1]"]["choices"], [8, 4])
 
+    def test_a_condition_may_read_a_parameter_written_after_it(self):
+        degree = {"values": [1, 2], "when": "prefetcher == 'stride'"}
+        self.assertEqual(
+            self.describe(parameters={"degree": degree, "prefetcher": ["none", "stride"]})["size"], 3
+        )
+
     def test_rare_legal_designs_are_counted_and_proposed(self):
         study = {
             "parameters": {"t": {"length": 4, "each": {"min": 1, "max": 65536, "integer": True}}},
@@ -63,9 +69,8 @@ class StudyFiles(CommandTest):
         self.refuse("parameters.a: the minimum 2 is above", parameters={"a": {"min": 2, "max": 1}})
         self.refuse("parameters.a: 1 is listed twice", parameters={"a": [1, 1.0]})
         self.refuse("more than 100000", parameters={"a": {"length": 10**9, "each": [1]}})
-        self.refuse(
-            "unknown earlier parameter 'b'", parameters={"a": {"values": [1], "when": "b"}, "b": [0, 1]}
-        )
+        circle = {"a": {"values": [1], "when": "b"}, "b": {"values": [1], "when": "a"}}
+        self.refuse("the condition of b", parameters=circle)
         self.refuse("column 1: unknown parameter 'way'", parameters=ways, rules=["way > 1"])
         self.refuse("no design satisfies the rule 'ways > 2'", parameters=ways, rules=["ways > 2"])
         self.refuse('limits: "area <", column 7', parameters=ways, limits=["area <"])
@@ -104,6 +109,14 @@ class StudyFiles(CommandTest):
         self.assertGreaterEqual(result["front"][0]["metrics"]["f1"], 0.998)
         self.assertLessEqual(max(sum(t["design"].values()) for t in self.trials("run")), 1.000001e-5)
         self.refuse("unknown metric 'f2'", **study, objectives={"f2": "min"})
+
+    def test_a_rule_may_exclude_the_starting_designs_of_a_domain(self):
+        described = self.json("describe", "soc/hrnet")["parameters"]
+        node = next(name for name in described if name.startswith("mapping."))
+        self.write("study.json", {"domain": "soc", "workload": "hrnet", "rules": [f"`{node}` == 'gpu'"]})
+        self.assertEqual(self.json("run", "study.json", "--budget", 6, "--out", "run")["evaluations"], 6)
+        for trial in self.trials("run"):
+            self.assertEqual(trial["design"]["mapping"][node.removeprefix("mapping.")], "gpu")
 
     def test_the_published_fronts_of_measured_tables(self):
         for name, parameters, objectives, front in [

@@ -6,6 +6,7 @@
 #include "helpers/files.hpp"
 
 namespace table_evaluator_test {
+namespace {
 
 using namespace dsekit;
 
@@ -79,4 +80,5 @@ TEST_CASE("a search of a measured table visits every row once") {
     CHECK(result.front.at(0).metrics["observation-1"] == 3064383.235);
 }
 
+}  // namespace
 }  // namespace table_evaluator_test

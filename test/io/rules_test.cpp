@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 namespace rules_test {
+namespace {
 
 using namespace dsekit;
 
@@ -43,6 +44,7 @@ TEST_CASE("expressions read as they do in Python") {
                                    "a in [1, 2 * 3,]",
                                    "a not in (1, 2)",
                                    "a in[6]",
+                                   "a\u00A0>\u00A05\u00A0and a",
                                    "policy == 'lru'",
                                    "policy != \"fifo\"",
                                    "policy in ['fifo', 'lru']",
@@ -299,4 +301,5 @@ TEST_CASE("rules that conflict are named, and the others are not") {
     CHECK(space.rules().empty());
 }
 
+}  // namespace
 }  // namespace rules_test

@@ -6,6 +6,7 @@
 #include "helpers/files.hpp"
 
 namespace table_test {
+namespace {
 
 using namespace dsekit;
 
@@ -144,4 +145,5 @@ TEST_CASE("tables from other projects are read") {
     CHECK(counters[2].number(counters.column("realTime (ms)")) == 0.301);
 }
 
+}  // namespace
 }  // namespace table_test

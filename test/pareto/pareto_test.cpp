@@ -10,6 +10,7 @@
 #include "helpers/files.hpp"
 
 namespace pareto_test {
+namespace {
 
 using namespace dsekit;
 using Indices = std::vector<std::size_t>;
@@ -35,8 +36,9 @@ CostMatrix near_a_plane(Rng& rng, std::size_t count, std::size_t objectives, std
 Indices lexicographic_order(const CostMatrix& points) {
     Indices order(points.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(
-        order, [&](auto a, auto b) { return std::ranges::lexicographical_compare(points[a], points[b]); });
+    std::ranges::sort(order, {}, [&](std::size_t row) {
+        return std::pair{Values(points[row].begin(), points[row].end()), row};
+    });
     return order;
 }
 
@@ -183,4 +185,5 @@ TEST_CASE("costs that cannot be compared are refused") {
     CHECK_REFUSED(igd_plus(points, CostMatrix{{1, 2, 3}}), "has 3 objectives");
 }
 
+}  // namespace
 }  // namespace pareto_test

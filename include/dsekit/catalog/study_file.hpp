@@ -87,6 +87,7 @@ private:
                 throw unknown("metric", metric, problem.metrics);
         }
         add_rules(problem.space);
+        problem.space.drop_illegal_starts();
         return problem;
     }
 
@@ -113,8 +114,8 @@ private:
         evaluator.only({"table"});
         const JsonView columns = study_["parameters"];
         if (columns.value().is_object())
-            throw columns.error("with a table, list its parameter columns, as in [\"ways\", \"kib\"]");
-        if (objectives_.empty()) throw InputError{"a table needs 'objectives', as in {\"time\": \"min\"}"};
+            throw columns.error(R"(with a table, list its parameter columns, as in ["ways", "kib"])");
+        if (objectives_.empty()) throw InputError{R"(a table needs 'objectives', as in {"time": "min"})"};
         std::vector<Table> tables;
         json::array checksums;
         const std::vector<std::string> files = texts(evaluator["table"]);

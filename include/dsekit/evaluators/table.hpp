@@ -29,6 +29,7 @@ class MeasuredRows {
 public:
     MeasuredRows(std::span<const Table> tables, const TableOptions& options) {
         std::vector<TableColumn> taken;
+        taken.reserve(tables[0].columns().size());
         for (const std::string& name : options.parameters) taken.push_back(find_table_column(tables, name));
         for (const std::string& name : options.metrics) {
             const TableColumn column = find_table_column(tables, name);
@@ -143,7 +144,7 @@ private:
         detail::MeasuredRows measured;
         FlatSpace space;
         /// Its keys are in the space's listing.
-        std::unordered_map<std::reference_wrapper<const Point>, std::size_t, PointHash, std::equal_to<Point>>
+        std::unordered_map<std::reference_wrapper<const Point>, std::size_t, PointHash, std::equal_to<>>
             row_of;
 
         Data(std::span<const Table> tables, const TableOptions& options)
@@ -184,6 +185,7 @@ private:
 
     static Columns parameter_columns(std::span<const Table> tables, const TableOptions& options) {
         Columns columns;
+        columns.reserve(options.parameters.size());
         for (const std::string& name : options.parameters)
             columns.emplace_back(detail::find_table_column(tables, name));
         return columns;

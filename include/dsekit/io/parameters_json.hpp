@@ -126,13 +126,46 @@ inline Parameter parameter_from_json(const std::string& name, const JsonView& de
     return parameter;
 }
 
+/// Whether a condition anywhere in a declaration reads the parameter `name`, or a part of it.
+inline bool depends_on(const json::value& declared, std::string_view name) {
+    const auto reads_name = [&](std::string_view expression) {
+        using enum ExpressionTokens::Kind;
+        for (ExpressionTokens tokens{expression}; tokens.next().kind != end;) {
+            const ExpressionTokens::Token token = tokens.take();
+            const std::string_view root = token.spelling.substr(0, token.spelling.find_first_of(".["));
+            if ((token.kind == word || token.kind == quoted_name) && (token.spelling == name || root == name))
+                return true;
+        }
+        return false;
+    };
+    return declared.is_object() && std::ranges::any_of(declared.get_object(), [&](const auto& member) {
+               const json::value& value = member.value();
+               return member.key() == "when" && value.is_string() ? reads_name(value.get_string())
+                                                                  : depends_on(value, name);
+           });
+}
+
 }  // namespace detail
 
-/// An object of declarations by name. Throws InputError with the place of the fault.
+/// An object of declarations by name. They keep their order, except that one goes after those that its
+/// conditions read. Throws InputError with the place of the fault.
 inline std::vector<Parameter> parameters_from_json(const JsonView& object) {
     std::vector<Parameter> parameters;
-    for (const auto& [name, declared] : object.members())
-        parameters.push_back(detail::parameter_from_json(name, declared));
+    const auto members = object.members();
+    std::vector<bool> reached(members.size());
+    const std::function<void(std::size_t)> declare = [&](std::size_t index) {
+        reached[index] = true;
+        const JsonView& declared = members[index].second;
+        Parameter parameter = detail::parameter_from_json(members[index].first, declared);
+        for (std::size_t other = 0; other < members.size(); ++other) {
+            const auto is_needed = [&] { return detail::depends_on(declared.value(), members[other].first); };
+            if (!reached[other] && within(declared.path(), is_needed)) declare(other);
+        }
+        parameters.push_back(std::move(parameter));
+    };
+    for (std::size_t index = 0; index < members.size(); ++index) {
+        if (!reached[index]) declare(index);
+    }
     return parameters;
 }
 

@@ -41,7 +41,7 @@ private:
 
     Members members() const {
         Members sorted{{}, CostMatrix{objectives_}};
-        Members in_tree = sorted;
+        Members in_tree{{}, CostMatrix{objectives_}};
         staircase_.for_each([&](const detail::Staircase::Step& step) {
             sorted.ids.push_back(step.id);
             sorted.costs.push_back(std::array{step.x, step.y});

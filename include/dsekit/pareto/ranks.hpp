@@ -32,9 +32,8 @@ inline void rank_in_three(const CostMatrix& costs, std::span<const KeyedRow> row
     std::vector<Staircase> fronts;
     for (const KeyedRow& item : rows) {
         const Staircase::Step step{costs[item.row][1], costs[item.row][2]};
-        const auto front = std::partition_point(fronts.begin(), fronts.end(), [&](const Staircase& steps) {
-            return steps.covers(step.x, step.y);
-        });
+        const auto front = std::ranges::partition_point(
+            fronts, [&](const Staircase& steps) { return steps.covers(step.x, step.y); });
         ranks[item.row] = static_cast<std::size_t>(front - fronts.begin());
         (front == fronts.end() ? fronts.emplace_back() : *front).insert(step);
     }

@@ -17,7 +17,7 @@ namespace detail {
 /// Sorted, with each once.
 inline std::vector<std::size_t> without_repeats(std::vector<std::size_t> indices) {
     std::ranges::sort(indices);
-    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    indices.erase(std::ranges::unique(indices).begin(), indices.end());
     return indices;
 }
 

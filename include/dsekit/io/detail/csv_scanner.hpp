@@ -130,7 +130,10 @@ private:
         std::size_t end = start;
         for (;; ++next_) {
             if (next_ == text_.size()) throw InputError{"line ", opened_on, ": a quote is never closed"};
-            if (text_[next_] == '"' && text_[++next_] != '"') break;
+            if (text_[next_] == '"') {
+                ++next_;
+                if (text_[next_] != '"') break;
+            }
             if (text_[next_] == '\n' || (text_[next_] == '\r' && text_[next_ + 1] != '\n')) ++line_;
             text_[end++] = text_[next_];
         }

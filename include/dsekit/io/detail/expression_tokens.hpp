@@ -46,7 +46,7 @@ public:
     /// The word at `offset` with any that hyphens join to it, such as link-latency-1.
     std::string_view hyphenated(std::size_t offset) const {
         std::size_t end = offset;
-        while (end < source_.size() && (continues_word(source_[end]) || source_[end] == '-')) ++end;
+        while (word_goes_on(end) || letter_at(end) == '-') ++end;
         return source_.substr(offset, end - offset);
     }
 
@@ -88,8 +88,18 @@ private:
 
     char letter_at(std::size_t offset) const { return offset < source_.size() ? source_[offset] : '\0'; }
 
+    /// The bytes of the white space at `offset`, which may be a no-break space pasted from a document.
+    std::size_t space_at(std::size_t offset) const {
+        if (letter_at(offset) == '\xC2' && letter_at(offset + 1) == '\xA0') return 2;
+        return std::string_view{" \t\r\n"}.find(letter_at(offset)) == std::string_view::npos ? 0 : 1;
+    }
+
+    bool word_goes_on(std::size_t offset) const {
+        return continues_word(letter_at(offset)) && space_at(offset) == 0;
+    }
+
     Token scan() {
-        position_ = std::min(source_.find_first_not_of(" \t\r\n", position_), source_.size());
+        while (const std::size_t width = space_at(position_)) position_ += width;
         const char first = letter_at(position_);
         if (position_ == source_.size()) return cut(Kind::end, 0);
         if (is_digit(first) || (first == '.' && is_digit(letter_at(position_ + 1)))) return scan_number();
@@ -110,7 +120,7 @@ private:
         const char* const start = source_.data() + position_;
         const auto [end, fault] = std::from_chars(start, source_.data() + source_.size(), number);
         const auto length = static_cast<std::size_t>(end - start);
-        if (fault != std::errc{} || continues_word(letter_at(position_ + length))) {
+        if (fault != std::errc{} || word_goes_on(position_ + length)) {
             throw error(position_, "'", hyphenated(position_), "' is not a number");
         }
         Token token = cut(Kind::number, length);
@@ -122,7 +132,7 @@ private:
     Token scan_word() {
         std::size_t end = position_;
         for (;; ++end) {
-            if (continues_word(letter_at(end))) continue;
+            if (word_goes_on(end)) continue;
             const std::size_t close = source_.find_first_not_of("0123456789", end + 1);
             const bool indexed = letter_at(end) == '[' && close > end + 1 && letter_at(close) == ']';
             if (!indexed || source_.substr(position_, end - position_) == "in") break;

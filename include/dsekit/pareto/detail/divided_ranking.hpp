@@ -76,7 +76,10 @@ private:
 
     /// Finishes the ranks of the points at places [first, last) of the last objective.
     void settle(Points points, Index first, Index last) {
-        if (points.size() <= 24) return compare_pairs(points, points, objectives_ - 1);
+        if (points.size() <= 24) {
+            compare_pairs(points, points, objectives_ - 1);
+            return;
+        }
         const Index border = first + (last - first) / 2;
         const Halves halves = divide(points, objectives_ - 1, border);
         settle(halves.low, first, border);
@@ -88,14 +91,23 @@ private:
     /// to favour `settled`.
     void raise(Points settled, Points open, std::size_t objective) {
         if (settled.empty() || open.empty()) return;
-        if (objective == 1) return sweep(settled, open);
-        if (settled.size() * open.size() <= 8 * (settled.size() + open.size())) {
-            return compare_pairs(settled, open, objective);
+        if (objective == 1) {
+            sweep(settled, open);
+        } else if (settled.size() * open.size() <= 8 * (settled.size() + open.size())) {
+            compare_pairs(settled, open, objective);
+        } else {
+            raise_by_halves(settled, open, objective);
         }
+    }
+
+    void raise_by_halves(Points settled, Points open, std::size_t objective) {
         const Extent ahead = extent(settled, objective);
         const Extent behind = extent(open, objective);
         if (ahead.least > behind.most) return;
-        if (ahead.most < behind.least) return raise(settled, open, objective - 1);
+        if (ahead.most < behind.least) {
+            raise(settled, open, objective - 1);
+            return;
+        }
         const Index border =
             std::midpoint(std::max(ahead.least, behind.least), std::min(ahead.most, behind.most)) + 1;
         const Halves sources = divide(settled, objective, border);

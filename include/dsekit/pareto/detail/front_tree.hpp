@@ -120,9 +120,9 @@ private:
         while (ideal()[axis_] == nadir()[axis_]) axis_ = (axis_ + 1) % objectives_;
         sort_by_objective(rows, costs, axis_);
         border_ = costs[rows[size_ / 2].row][axis_];
-        halves_.assign(2, FrontTree{objectives_, (axis_ + 1) % objectives_});
-        halves_[0].build(rows.first(size_ / 2), ids, costs);
-        halves_[1].build(rows.subspan(size_ / 2), ids, costs);
+        for (const auto half : {rows.first(size_ / 2), rows.subspan(size_ / 2)}) {
+            halves_.emplace_back(objectives_, (axis_ + 1) % objectives_).build(half, ids, costs);
+        }
     }
 
     void widen_corners(Costs low, Costs high) {
