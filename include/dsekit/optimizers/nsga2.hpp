@@ -1,13 +1,11 @@
 #pragma once
 
+#include <dsekit/optimizers/elite.hpp>
 #include <dsekit/optimizers/variation.hpp>
-#include <dsekit/pareto/crowding.hpp>
-#include <dsekit/pareto/ranks.hpp>
 #include <dsekit/search/optimizer.hpp>
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
 #include <vector>
 
 namespace dsekit {
@@ -30,7 +28,7 @@ public:
     };
 
     Nsga2() : Nsga2{Options{}} {}
-    explicit Nsga2(Options options) : options_{options} {
+    explicit Nsga2(Options options) : options_{options}, cross_{options.crossover_index} {
         require_between("nsga2: crossover", options.crossover, 0, 1);
         require_between("nsga2: mutation", options.mutation.value_or(0), 0, 1);
         require_between("nsga2: crossover_index", options.crossover_index, 0, HUGE_VAL);
@@ -38,9 +36,6 @@ public:
     }
 
     Batch ask(Context& context, std::size_t count) {
-        if (options_.population == 0)
-            options_.population = std::clamp<std::size_t>(context.budget() / 10, 8, 100);
-        if (newcomers_.size() >= options_.population) select_survivors();
         return Batch::of(count, [&] {
             return parents_.empty() ? context.claim_random() : context.claim_near(breed(context));
         });
@@ -48,61 +43,32 @@ public:
 
     void tell(Context& context, std::span<const Trial> trials) {
         for (const Trial& trial : trials) {
-            if (trial.fresh()) newcomers_.push_back({&context.trials()[trial.id]});
+            if (trial.fresh()) newcomers_.push_back(&context.trials()[trial.id]);
         }
+        select_survivors(context);
     }
 
     /// The ids of the current parents, best first.
     std::vector<std::size_t> population() const {
         std::vector<std::size_t> ids(parents_.size());
-        std::ranges::transform(parents_, ids.begin(), [](const Member& member) { return member.trial->id; });
+        std::ranges::transform(parents_, ids.begin(), &Trial::id);
         return ids;
     }
 
 private:
-    struct Member {
-        const Trial* trial;
-        std::size_t rank = 0;
-        double crowding = 0;
-
-        /// Less is better. Newer trials win ties, so that a population can cross a plateau.
-        auto standing() const { return std::tuple{trial->violation, rank, -crowding, ~trial->id}; }
-    };
-
-    void select_survivors() {
+    void select_survivors(const Context& context) {
+        if (options_.population == 0)
+            options_.population = std::clamp<std::size_t>(context.budget() / 10, 8, 100);
+        if (newcomers_.size() < options_.population) return;
         parents_.insert(parents_.end(), newcomers_.begin(), newcomers_.end());
         newcomers_.clear();
-        const auto not_ok =
-            std::ranges::stable_partition(parents_, [](const Member& m) { return m.trial->ok(); });
-        rank({parents_.begin(), not_ok.begin()});
-        std::ranges::sort(parents_, {}, &Member::standing);
-        parents_.resize(options_.population);
-    }
-
-    /// Sets the rank of every member, and the crowding of those in the fronts that can survive.
-    void rank(std::span<Member> members) const {
-        if (members.empty()) return;
-        CostMatrix costs{members.front().trial->costs.size()};
-        for (const Member& member : members) costs.push_back(member.trial->costs);
-        const auto ranks = pareto_ranks(costs);
-        std::vector<std::vector<std::size_t>> fronts(std::ranges::max(ranks) + 1);
-        for (std::size_t i = 0; i < members.size(); ++i) {
-            members[i].rank = ranks[i];
-            fronts[ranks[i]].push_back(i);
-        }
-        std::size_t placed = 0;
-        for (const auto& front : fronts) {
-            if (placed >= options_.population) break;
-            const auto crowding = crowding_distances(costs, front);
-            for (std::size_t i = 0; i < front.size(); ++i) members[front[i]].crowding = crowding[i];
-            placed += front.size();
-        }
+        keep_elite(parents_, options_.population);
     }
 
     /// The winner of a binary tournament: parents are in order, so it is the earlier of two.
     const Point& pick_parent(Rng& rng) const {
         const std::size_t first = rng.below(parents_.size());
-        return parents_[std::min(first, rng.below(parents_.size()))].trial->point;
+        return parents_[std::min(first, rng.below(parents_.size()))]->point;
     }
 
     Point breed(Context& context) {
@@ -113,21 +79,21 @@ private:
         } else {
             child = pick_parent(rng);
             sibling_ = pick_parent(rng);
-            if (rng.chance(options_.crossover))
-                cross(context.schema(), child, *sibling_, rng, options_.crossover_index);
-            // A longer list, or another branch of a condition, has slots that neither parent filled.
-            context.schema().complete(child, rng);
-            context.schema().complete(*sibling_, rng);
+            if (rng.chance(options_.crossover)) cross_(context.schema(), child, *sibling_, rng);
         }
-        const auto active = static_cast<double>(std::ranges::count_if(child, is_active));
+        // A longer list, or another branch of a condition, has slots that neither parent filled.
+        context.schema().complete(child, rng);
+        const auto active =
+            static_cast<double>(std::ranges::count_if(child, [](double x) { return is_active(x); }));
         mutate_each(context.schema(), child, rng, options_.mutation.value_or(std::min(0.5, 1 / active)),
                     options_.mutation_index);
         return child;
     }
 
     Options options_;
-    std::vector<Member> parents_;
-    std::vector<Member> newcomers_;
+    Crossover cross_;
+    std::vector<const Trial*> parents_;
+    std::vector<const Trial*> newcomers_;
     std::optional<Point> sibling_;
 };
 

@@ -104,7 +104,8 @@ private:
     }
 
     bool reserve_legal(const Point& point) {
-        return !find(point) && claimed_.emplace(hash_value(point), std::size_t{}).second;
+        const std::uint64_t hash = hash_value(point);
+        return !history_->find(point, hash) && claimed_.emplace(hash, std::size_t{}).second;
     }
 
     std::vector<Point>* untried() {

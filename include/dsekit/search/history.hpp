@@ -26,16 +26,19 @@ public:
     std::size_t charged() const { return charged_; }
 
     /// The trial of a settled point, or null.
-    const Trial* find(const Point& point) const {
+    const Trial* find(const Point& point) const { return find(point, hash_value(point)); }
+
+    /// The same, for a caller that has the point's hash already.
+    const Trial* find(const Point& point, std::uint64_t hash) const {
         const Trial* trial = nullptr;
-        probe(point, trial);
+        probe(point, hash, trial);
         return trial;
     }
 
     /// Adds a pending trial for a settled point that has none.
     Trial& add(Proposal proposal, bool imported = false) {
         const Trial* existing = nullptr;
-        ids_.emplace(probe(proposal.point, existing), trials_.size());
+        ids_.emplace(probe(proposal.point, hash_value(proposal.point), existing), trials_.size());
         charged_ += imported ? 0 : 1;
         Trial& trial = trials_.emplace_back();
         trial.id = trials_.size() - 1;
@@ -62,8 +65,8 @@ public:
 
 private:
     /// The key under which `point` is stored, or would be. Points with equal hashes take consecutive keys.
-    std::uint64_t probe(const Point& point, const Trial*& found) const {
-        for (std::uint64_t key = hash_value(point);; ++key) {
+    std::uint64_t probe(const Point& point, std::uint64_t hash, const Trial*& found) const {
+        for (std::uint64_t key = hash;; ++key) {
             const auto entry = ids_.find(key);
             if (entry == ids_.end()) return key;
             if (trials_[entry->second].point == point) {
