@@ -23,7 +23,7 @@ inline double progress_of(const Context& context) {
 /// A step for ordered slots, as a fraction of their range. It is of any order of magnitude between a bold one
 /// and a finest that shrinks as the budget is spent.
 inline double draw_step(Context& context) {
-    return 0.4 * std::exp(-(2 + 4 * progress_of(context)) * context.rng().uniform());
+    return 0.7 * std::exp(-(2 + 4 * progress_of(context)) * context.rng().uniform());
 }
 
 /// Whether a settled point meets the rules, once the space's solver, if it has one, has mended it.
