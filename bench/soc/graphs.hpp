@@ -25,4 +25,16 @@ inline dsekit::soc::Workload random(std::size_t size, std::size_t reach, std::ui
     return {std::move(nodes), std::move(edges)};
 }
 
+/// A chain of short nodes beside as many longer ones that depend on nothing. The chain leaves many gaps that
+/// none of those fits in, which is the worst case for insertion.
+inline dsekit::soc::Workload gappy(std::size_t size) {
+    std::vector<dsekit::soc::Node> nodes;
+    std::vector<dsekit::soc::Edge> edges;
+    for (std::size_t node = 0; node < size; ++node) {
+        nodes.push_back({.name = dsekit::concat('n', node), .macs = node < size / 2 ? 1e8 : 1e10});
+        if (node > 0 && node < size / 2) edges.push_back({node - 1, node, 1e4});
+    }
+    return {std::move(nodes), std::move(edges)};
+}
+
 }  // namespace graphs

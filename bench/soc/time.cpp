@@ -40,6 +40,10 @@ void generated(benchmark::State& state) {
                                    static_cast<std::size_t>(state.range(1)), 1));
 }
 
+void gappy(benchmark::State& state) {
+    evaluate(state, graphs::gappy(static_cast<std::size_t>(state.range(0))));
+}
+
 }  // namespace
 
 BENCHMARK(hrnet)->Unit(benchmark::kMicrosecond);
@@ -47,3 +51,4 @@ BENCHMARK(generated)
     ->ArgsProduct({{100, 1'000, 10'000}, {8, 100, 10'000}})
     ->ArgNames({"nodes", "reach"})
     ->Unit(benchmark::kMicrosecond);
+BENCHMARK(gappy)->RangeMultiplier(10)->Range(100, 10'000)->ArgName("nodes")->Unit(benchmark::kMicrosecond);

@@ -72,6 +72,17 @@ class SocTest(CommandTest):
         self.assertGreater(len(set(front[0]["design"]["mapping"].values())), 1)
         self.assertIn("mhz", front[0]["design"]["settings"]["big"])
 
+    def test_rules_limits_and_one_objective(self):
+        study = self.study(
+            workload="hrnet",
+            objectives={"energy_j": "min"},
+            limits=["latency_ms <= 270"],
+            rules=["mapping.stem == 'npu'", "mapping.head3 != 'npu'"],
+        )
+        (best,) = self.json("run", study, "--budget", 10, "--out", "run")["front"]
+        self.assertLess(best["metrics"]["energy_j"], 8.2)
+        self.assertEqual({trial["design"]["mapping"]["stem"] for trial in self.trials("run")}, {"npu"})
+
     def test_a_dagbench_graph_imports_and_runs(self):
         imported = self.dsekit("import", self.shared("samples/soc/dagbench-gpt2-prefill.json")).stdout
         self.write("gpt2.json", imported)
@@ -93,6 +104,7 @@ class SocTest(CommandTest):
             ("did you mean 'meteor-lake'", {"workload": "hrnet", "platform": "meteorlake"}),
             ("cannot read", {"workload": "absent.json"}),
             ("'workload' is missing", {}),
+            ("settings.npu.tiles > 2", {"workload": "hrnet", "rules": ["settings.npu.tiles > 2"]}),
         ]:
             with self.subTest(words):
                 self.assert_refused(words, "run", self.study(**keys))

@@ -41,7 +41,7 @@ inline std::optional<std::string> built_in_name(const ProblemRequest& request, s
 inline Workload requested_workload(const ProblemRequest& request, json::object& identity) {
     if (!request.name.empty() && request.settings.find("workload")) {
         throw InputError{
-            "this problem has its workload; give another in a study file with \"domain\": \"soc\""};
+            R"(this problem has its workload; give another in a study file with "domain": "soc")"};
     }
     const auto name = request.name.empty() ? built_in_name(request, "workload") : request.name;
     if (!name) return read_part(request, "workload", identity, read_workload);

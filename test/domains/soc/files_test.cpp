@@ -8,16 +8,17 @@
 #include "helpers/errors.hpp"
 
 namespace soc_files_test {
+namespace {
 
 using namespace dsekit;
 using namespace dsekit::soc;
 
-inline Workload workload(std::string_view text) {
+Workload workload(std::string_view text) {
     const json::value file = parse_json(text);
     return read_workload(JsonView{file});
 }
 
-inline PlatformModel platform(std::string_view settings) {
+PlatformModel platform(std::string_view settings) {
     const json::value file = parse_json(
         concat(R"({"units": [{"name": "dsp", "tflops": 1, "power_w": 2, "settings": [)", settings, "]}]}"));
     return read_platform(JsonView{file});
@@ -81,4 +82,5 @@ TEST_CASE(
     CHECK(events[4].at("dur").as_double() == doctest::Approx(1000));
 }
 
+}  // namespace
 }  // namespace soc_files_test

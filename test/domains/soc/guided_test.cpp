@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 namespace soc_guided_test {
+namespace {
 
 using namespace dsekit;
 using namespace dsekit::soc;
@@ -28,14 +29,14 @@ Result<Design> run_guided(const std::shared_ptr<const Scenario>& scenario, const
     return search(MappingSpace{scenario}, evaluate, guided(scenario, {.effort = 0.25}), options);
 }
 
-inline Result<Design> run_nsga2(const Simulator& simulator, SearchOptions options = {}) {
+Result<Design> run_nsga2(const Simulator& simulator, SearchOptions options = {}) {
     options.budget = 700;
     return search(MappingSpace{simulator.scenario()}, simulator, Nsga2{{.population = 16}}, options);
 }
 
-inline double fastest(const Result<Design>& result) { return result.front.at(0).metrics["latency_ms"]; }
+double fastest(const Result<Design>& result) { return result.front.at(0).metrics["latency_ms"]; }
 
-inline double hypervolume_ratio(const Result<Design>& a, const Result<Design>& b) {
+double hypervolume_ratio(const Result<Design>& a, const Result<Design>& b) {
     std::array<CostMatrix, 2> fronts{CostMatrix{2}, CostMatrix{2}};
     std::array reference{0.0, 0.0};
     for (const auto* result : {&a, &b}) {
@@ -225,4 +226,5 @@ TEST_CASE("soc: the critic's advice helps another optimizer") {
     }
 }
 
+}  // namespace
 }  // namespace soc_guided_test

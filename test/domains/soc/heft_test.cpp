@@ -7,6 +7,7 @@
 #include <array>
 
 namespace soc_heft_test {
+namespace {
 
 using namespace dsekit;
 using namespace dsekit::soc;
@@ -18,7 +19,7 @@ struct Example {
     std::vector<double> edge_ms{};
 };
 
-inline Example example(const std::vector<std::vector<double>>& costs, std::vector<Edge> edges) {
+Example example(const std::vector<std::vector<double>>& costs, std::vector<Edge> edges) {
     std::vector<Node> nodes;
     CostTable table{costs.size(), costs[0].size()};
     for (std::size_t node = 0; node < costs.size(); ++node) {
@@ -30,8 +31,7 @@ inline Example example(const std::vector<std::vector<double>>& costs, std::vecto
     return made;
 }
 
-inline std::vector<Interval> execute(const Example& given, const std::vector<std::size_t>& units,
-                                     double slowdown) {
+std::vector<Interval> execute(const Example& given, const std::vector<std::size_t>& units, double slowdown) {
     const std::size_t count = given.latency_ms.units();
     Timing timing{{}, {}, std::vector(count * count, slowdown)};
     for (std::size_t node = 0; node < units.size(); ++node)
@@ -91,6 +91,27 @@ TEST_CASE("soc: a late node fills an earlier gap only if it fits") {
     }
 }
 
+TEST_CASE("soc: among thousands of gaps, a node gets the first that holds it") {
+    constexpr std::size_t nodes = 3000;
+    Rng rng{1};
+    Plan plan;
+    plan.reset(nodes, 1);
+    std::map<double, double> busy;
+    int wrong = 0;
+    for (std::size_t node = 0; node < nodes; ++node) {
+        const double ready = rng.chance(0.3) ? 0 : rng.uniform(0, 20'000);
+        const double length = std::pow(10, rng.uniform(-1, 1.5));
+        double start = ready;
+        for (auto run = busy.begin(); run != busy.end() && run->first < start + length; ++run)
+            start = std::max(start, run->second);
+        const auto slot = plan.earliest(0, ready, length);
+        wrong += slot.start_ms == start ? 0 : 1;
+        plan.place(node, 0, slot, length);
+        busy[start] = start + length;
+    }
+    CHECK(wrong == 0);
+}
+
 TEST_CASE("soc: units slow each other only while both are busy") {
     // Node 1 takes 4 x 1.5 ms, in which node 0 does 4 of its 10.
     CHECK(execute(example({{10, 10}, {4, 4}}, {}), {0, 1}, 0.5) == std::vector<Interval>{{0, 12}, {0, 6}});
@@ -112,4 +133,5 @@ TEST_CASE("soc: without contention the executor follows HEFT, also with ties and
     }
 }
 
+}  // namespace
 }  // namespace soc_heft_test

@@ -7,6 +7,7 @@
 #include <array>
 
 namespace soc_simulator_test {
+namespace {
 
 using namespace dsekit;
 using namespace dsekit::soc;
@@ -16,15 +17,15 @@ constexpr std::size_t cpu = 0;
 constexpr std::size_t gpu = 1;
 constexpr std::size_t npu = 2;
 
-inline Approx near(double value, double share) { return Approx(value).epsilon(share).scale(0); }
+Approx near(double value, double share) { return Approx(value).epsilon(share).scale(0); }
 
-inline double gmacs(const Workload& workload) {
+double gmacs(const Workload& workload) {
     double sum = 0;
     for (const Node& node : workload.nodes()) sum += *node.macs / 1e9;
     return sum;
 }
 
-inline Design random_design(const Scenario& scenario, Rng& rng) {
+Design random_design(const Scenario& scenario, Rng& rng) {
     Design design = scenario.all_on(0);
     for (auto& unit : design.units) unit = rng.below(design.settings.size());
     for (std::size_t unit = 0; unit < design.settings.size(); ++unit) {
@@ -183,4 +184,5 @@ TEST_CASE("soc: a bad workload, platform or design is refused with its cause") {
                   "energy_noise must be from 0 to 1, not 3");
 }
 
+}  // namespace
 }  // namespace soc_simulator_test

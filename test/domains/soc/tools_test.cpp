@@ -7,13 +7,14 @@
 #include "helpers/errors.hpp"
 
 namespace soc_tools_test {
+namespace {
 
 using namespace dsekit;
 using namespace dsekit::soc;
 using doctest::Approx;
 
 /// a feeds b, c and d, which feed e. Each takes twice as long on the slow unit, and a transfer takes 1 ms.
-inline Simulator diamond() {
+Simulator diamond() {
     std::vector<Node> nodes;
     for (const auto& [name, ms] : {std::pair{"a", 2.0}, {"b", 10.0}, {"c", 6.0}, {"d", 3.0}, {"e", 1.0}}) {
         nodes.push_back({.name = name, .latency_ms = {{"fast", ms}, {"slow", 2 * ms}}});
@@ -94,4 +95,5 @@ TEST_CASE("soc: a cost model learns contention, transfers and settings that the 
     CHECK(model.doubt(2, 3) < 0.03);
 }
 
+}  // namespace
 }  // namespace soc_tools_test

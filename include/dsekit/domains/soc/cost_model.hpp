@@ -4,6 +4,8 @@
 #include <dsekit/domains/soc/guided/appetite.hpp>
 #include <dsekit/domains/soc/guided/trace_reading.hpp>
 
+#include <range/v3/algorithm/stable_sort.hpp>
+
 #include <bitset>
 #include <memory>
 #include <span>
@@ -154,7 +156,7 @@ private:
             return run.length_ms <= 0 || scenario_->priors.latency_ms(run.node, units[run.node]) <= 0;
         });
         // The longest runs are the best measured, and the ones that matter.
-        std::ranges::stable_sort(runs, std::greater{}, [&](const auto& run) {
+        ranges::stable_sort(runs, std::greater{}, [&](const auto& run) {
             return scenario_->priors.latency_ms(run.node, units[run.node]);
         });
         std::vector<std::size_t> recorded(paces_.size());

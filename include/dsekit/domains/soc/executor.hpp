@@ -2,6 +2,8 @@
 
 #include <dsekit/domains/soc/heft.hpp>
 
+#include <range/v3/algorithm/stable_sort.hpp>
+
 #include <algorithm>
 #include <span>
 #include <vector>
@@ -41,7 +43,7 @@ inline Orders orders_to_try(const Workload& workload, const CostTable& latency_m
             depths[node] = std::max(depths[node], depths[workload.edges()[edge.idx].from] + 1);
         }
     }
-    std::ranges::stable_sort(orders.back(), {}, [&](std::size_t node) { return depths[node]; });
+    ranges::stable_sort(orders.back(), {}, [&](std::size_t node) { return depths[node]; });
     if (orders.back() == orders.front()) orders.pop_back();
     return orders;
 }

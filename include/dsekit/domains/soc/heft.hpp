@@ -5,8 +5,10 @@
 #include <dsekit/domains/soc/scenario.hpp>
 #include <dsekit/domains/soc/trace.hpp>
 
+#include <range/v3/algorithm/stable_sort.hpp>
+
 #include <algorithm>
-#include <concepts>
+#include <cmath>
 #include <limits>
 #include <span>
 #include <vector>
@@ -38,7 +40,7 @@ inline std::vector<std::size_t> priority_order(const Workload& workload, const C
                                                std::span<const double> edge_ms) {
     const auto ranks = upward_ranks(workload, latency_ms, edge_ms);
     auto order = workload.order();
-    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t node) { return ranks[node]; });
+    ranges::stable_sort(order, std::greater{}, [&](std::size_t node) { return ranks[node]; });
     return order;
 }
 
@@ -59,14 +61,18 @@ public:
         lanes_.resize(units);
         for (std::size_t unit = 0; unit < units; ++unit) {
             lanes_[unit].gaps.clear();
+            lanes_[unit].misses.clear();
             lanes_[unit].end = {.start_ms = 0, .end_ms = never, .after = nodes + unit};
         }
     }
 
-    Slot earliest(std::size_t unit, double ready_ms, double length_ms) const {
-        const auto& [gaps, end] = lanes_[unit];
+    Slot earliest(std::size_t unit, double ready_ms, double length_ms) {
+        Lane& lane = lanes_[unit];
+        const auto& gaps = lane.gaps;
         if (!gaps.empty() && ready_ms + length_ms <= gaps.back().end_ms) {
-            auto gap = std::ranges::lower_bound(gaps, ready_ms + length_ms, {}, &Gap::end_ms);
+            const double from_ms =
+                gaps.size() > few_gaps ? std::max(ready_ms, lane.first_hope_ms(length_ms)) : ready_ms;
+            auto gap = std::ranges::lower_bound(gaps, from_ms + length_ms, {}, &Gap::end_ms);
             for (; gap != gaps.end(); ++gap) {
                 // The second test keeps a node of no length behind one that it may depend on.
                 const double start = std::max(ready_ms, gap->start_ms);
@@ -75,12 +81,12 @@ public:
                 }
             }
         }
-        return {std::max(ready_ms, end.start_ms), gaps.size()};
+        return {std::max(ready_ms, lane.end.start_ms), gaps.size()};
     }
 
     /// `slot` is what earliest() last gave for this unit and length.
     void place(std::size_t node, std::size_t unit, Slot slot, double length_ms) {
-        auto& [gaps, end] = lanes_[unit];
+        auto& [gaps, end, misses] = lanes_[unit];
         Gap& gap = slot.gap < gaps.size() ? gaps[slot.gap] : end;
         const Gap before{gap.start_ms, slot.start_ms, gap.after};
         next_[node] = std::exchange(next_[gap.after], node);
@@ -95,6 +101,8 @@ public:
     std::size_t next(std::size_t node) const { return next_[node]; }
 
 private:
+    static constexpr std::size_t few_gaps = 256;  ///< So few are quicker to pass than to skip.
+
     struct Gap {
         double start_ms;
         double end_ms;
@@ -103,6 +111,24 @@ private:
     struct Lane {
         std::vector<Gap> gaps;
         Gap end{};
+        /// By class of length, a time before which no gap is that long. It stays true, since gaps only
+        /// shrink.
+        std::vector<double> misses{};
+
+        /// A time before which nothing of this length can start. It spares nodes that are ready early from
+        /// passing the same short gaps again and again.
+        double first_hope_ms(double length_ms) {
+            // Eight classes to each doubling, from a microsecond up.
+            const double size_class = std::floor(8 * std::log2(length_ms * 1e3)) - 1;
+            if (size_class < 0) return 0;
+            const auto index = static_cast<std::size_t>(size_class);
+            if (misses.size() <= index) misses.resize(index + 1);
+            const double least_ms = std::exp2(size_class / 8) / 1e3;
+            const auto found =
+                std::find_if(std::ranges::upper_bound(gaps, misses[index], {}, &Gap::end_ms), gaps.end(),
+                             [&](const Gap& gap) { return gap.end_ms - gap.start_ms >= least_ms; });
+            return misses[index] = found == gaps.end() ? end.start_ms : found->start_ms;
+        }
     };
 
     std::size_t nodes_ = 0;

@@ -21,8 +21,8 @@ public:
     using Report = Trace;
     static constexpr std::string_view name = "guided";
 
-    explicit ModelProposer(std::shared_ptr<const Scenario> scenario, GuidedOptions options = {})
-        : options_{options}, appraiser_{std::move(scenario)} {
+    explicit ModelProposer(const std::shared_ptr<const Scenario>& scenario, GuidedOptions options = {})
+        : options_{options}, appraiser_{scenario} {
         require_between("effort", options.effort, 0.001, 1000);
     }
 
@@ -39,6 +39,7 @@ public:
             advice_.emplace_back(leads.emplace_back(appraiser_.space().decode(*point)), revision.reason);
         }
         std::vector<Point> in_flight;
+        in_flight.reserve(context.pending().size());
         for (const std::size_t id : context.pending()) in_flight.push_back(context.trials()[id].point);
         return Batch::of(count, [&] {
             auto proposal = next(context, leads, in_flight);

@@ -32,6 +32,7 @@ inline Schema schema_of(const Scenario& scenario) {
     for (const Unit& unit : scenario.platform.units) {
         names.emplace_back(unit.name);
         std::vector<Parameter> knobs;
+        knobs.reserve(unit.knobs.size());
         for (std::size_t knob = 0; knob < unit.knobs.size(); ++knob) {
             knobs.push_back(Parameter::scalar(unit.knobs[knob], knob_range(unit, knob)));
         }
@@ -67,6 +68,7 @@ struct KnobSlots {
     /// One of the settings that agree with most of the point's knobs.
     std::size_t nearest(const Point& point, Rng& rng) const {
         std::vector<double> scores;
+        scores.reserve(settings.size());
         for (const auto& setting : settings) {
             scores.push_back(std::inner_product(setting.begin(), setting.end(), in(point).begin(),
                                                 rng.uniform(), std::plus{}, std::equal_to{}));

@@ -5,6 +5,8 @@
 #include <dsekit/domains/soc/scenario.hpp>
 #include <dsekit/domains/soc/trace.hpp>
 
+#include <range/v3/algorithm/stable_sort.hpp>
+
 #include <algorithm>
 #include <numeric>
 #include <optional>
@@ -17,7 +19,7 @@ inline std::vector<std::vector<std::size_t>> queues(const Scenario& scenario, co
     std::vector<std::vector<std::size_t>> queues(scenario.platform.units.size());
     for (const std::size_t node : scenario.workload.order()) queues[trace.design.units[node]].push_back(node);
     for (auto& queue : queues) {
-        std::ranges::stable_sort(queue, {}, [&](std::size_t node) {
+        ranges::stable_sort(queue, {}, [&](std::size_t node) {
             return std::pair{trace.runs[node].start_ms, trace.runs[node].end_ms};
         });
     }
@@ -91,8 +93,8 @@ struct Bottleneck {
 inline std::vector<Bottleneck> bottlenecks(const Scenario& scenario, const Trace& trace,
                                            std::size_t count = 5) {
     auto nodes = scenario.workload.order();
-    std::ranges::stable_sort(nodes, std::greater{},
-                             [&](std::size_t node) { return trace.runs[node].length_ms(); });
+    ranges::stable_sort(nodes, std::greater{},
+                        [&](std::size_t node) { return trace.runs[node].length_ms(); });
     nodes.resize(std::min(count, nodes.size()));
     std::vector<Bottleneck> ranking;
     for (const std::size_t node : nodes) {

@@ -5,6 +5,7 @@
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/depth_first_search.hpp>
 #include <boost/range/iterator_range_core.hpp>
+#include <range/v3/algorithm/stable_sort.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -121,7 +122,7 @@ private:
     }
 
     void connect() {
-        std::ranges::stable_sort(edges_, {}, &Edge::from);
+        ranges::stable_sort(edges_, {}, &Edge::from);
         std::vector<std::pair<std::size_t, std::size_t>> ends;
         for (const auto& [from, to, bytes] : edges_) {
             if (std::max(from, to) >= size()) {

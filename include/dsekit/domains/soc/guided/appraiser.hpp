@@ -21,7 +21,7 @@ struct Appraisal {
 /// Judges designs by a study's objectives and limits, from what its trials have shown.
 class Appraiser {
 public:
-    explicit Appraiser(std::shared_ptr<const Scenario> scenario)
+    explicit Appraiser(const std::shared_ptr<const Scenario>& scenario)
         : space_{scenario}, model_{scenario}, blame_{*scenario} {}
 
     const MappingSpace& space() const { return space_; }
