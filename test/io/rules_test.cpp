@@ -231,6 +231,11 @@ TEST_CASE("draws are well spread where the legal designs are too many to list") 
         CHECK(mean_of(points, 3) == doctest::Approx(39).epsilon(0.2));
         CHECK(mean_of(points, 11) == doctest::Approx(120).epsilon(0.1));
     }
+    SUBCASE("reals that sum to one") {
+        FlatSpace space{Schema{{Parameter::array("x", 3, Parameter::scalar("", Range::real(0.1, 0.9)))}}};
+        require(space, {joined(" + ", 0, 2) + " == 1"});
+        CHECK(mean_of(draws(space, 200), 0) == doctest::Approx(1.0 / 3).epsilon(0.03));
+    }
     SUBCASE("a small ball of reals") {
         FlatSpace space{Schema{{Parameter::array("x", 3, Parameter::scalar("", Range::real(-1e4, 1e4)))}}};
         require(space, {"(x[0] - 5)^2 + x[1]^2 + x[2]^2 <= 1"});

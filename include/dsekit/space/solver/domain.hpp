@@ -86,7 +86,7 @@ public:
     }
 
 private:
-    static constexpr Place real_steps = Place{1} << 40;
+    static constexpr Place real_steps = Place{1} << 50;  // Fine enough to meet an equation within rounding.
 
     struct Entry {
         double number;
