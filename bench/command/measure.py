@@ -39,8 +39,8 @@ def cpu_seconds() -> float:
     return sum(os.times()[:4])
 
 
-def launch() -> None:
-    trials, program = 1000, ["/bin/echo", '{"y": 1}']
+def time_launches(trials: int, runs: int) -> None:
+    program = ["/bin/echo", '{"y": 1}']
 
     def through_dsekit() -> None:
         finish(
@@ -58,16 +58,21 @@ def launch() -> None:
         for _ in range(trials):
             os.waitpid(os.posix_spawn(program[0], program, os.environ, file_actions=quiet), 0)
 
-    print(f"Milliseconds a trial for {trials} runs of echo, one at a time (median of 5)")
+    print(f"Milliseconds a trial for {trials} runs of echo, one at a time (median of {runs})")
     with tempfile.TemporaryDirectory() as scratch:
         for name, work in (("dsekit run", through_dsekit), ("posix_spawn alone", bare)):
             walls, cpus = [], []
-            for _ in range(5):
+            for _ in range(runs):
                 wall, cpu = time.monotonic(), cpu_seconds()
                 work()
                 walls.append((time.monotonic() - wall) * 1000 / trials)
                 cpus.append((cpu_seconds() - cpu) * 1000 / trials)
             print(f"  {name:20} wall {statistics.median(walls):.2f}  CPU {statistics.median(cpus):.2f}")
+
+
+def launch() -> None:
+    time_launches(1000, 5)
+    time_launches(20000, 1)
 
 
 def busy() -> None:

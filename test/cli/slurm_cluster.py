@@ -36,6 +36,7 @@ SlurmdParameters=config_overrides
 KillWait=2
 NodeName=node NodeHostname={host} NodeAddr={address} CPUs=32 RealMemory=4096
 PartitionName=main Nodes=node Default=YES
+PartitionName=brief Nodes=node MaxTime=1
 PartitionName=paused Nodes=node State=DOWN
 """
 

@@ -134,6 +134,21 @@ class Crashes(SimulatorTest):
         self.assertEqual(resumed.wait(), 0)
         self.assert_ran({1: 4, 2: 4})
 
+    def test_a_new_launcher_never_runs_beside_the_old(self):
+        search, simulators = self.start_four(launcher=["nice"])
+        search.kill()
+        search.wait()
+        self.study(GATED, timeout_s=120)
+        resumed = self.start("resume", "run")
+        wait_until(lambda: len(self.starts()) == 8)
+        self.assertFalse(any(map(alive, simulators)))
+        resumed.kill()
+        resumed.wait()
+        self.study(GATED, launcher=["nice"])
+        self.open_gate()
+        self.dsekit("resume", "run")
+        self.assert_ran({1: 4, 2: 4})
+
     def test_an_interrupt_stops_the_simulators(self):
         search, simulators = self.start_four()
         search.send_signal(signal.SIGINT)

@@ -1,5 +1,7 @@
 """Study files that run a command through a real Slurm."""
 
+import os
+import shutil
 import signal
 import subprocess
 import time
@@ -79,6 +81,16 @@ class Slurm(SimulatorTest):
         self.assertEqual(len(self.starts()), 4)
         self.assertIn("NODE_FAIL", output_of("squeue", "--states=all", "--format=%T"))
 
+    def test_a_cap_on_queued_jobs_is_waited_out(self):
+        room = "[ $(env -u SQUEUE_NAMES squeue -h | wc -l) -lt 2 ]"
+        self.write("sbatch", f'#!/bin/sh\n{room} && exec {shutil.which("sbatch")} "$@"\n').chmod(0o755)
+        self.slurm_study("sleep 2; echo '{\"y\": {x}}'")
+        self.dsekit(
+            *self.run_arguments(6, 4),
+            env={**os.environ, "PATH": f"{self.folder}:{os.environ['PATH']}", "SQUEUE_NAMES": "other"},
+        )
+        self.assert_complete(6)
+
     def test_failures_keep_their_causes(self):
         script = 'case {trial} in 0) trap "" TERM; sleep 100;; 1) echo "$1" >&2; exit 3;; esac'
         self.slurm_study(["sh", "-c", script, "sh", "a b; $(x) 'q'"], timeout_s=2)
@@ -90,6 +102,11 @@ class Slurm(SimulatorTest):
     def test_a_refused_submission_charges_nothing(self):
         self.slurm_study("echo '{\"y\": {x}}'", {"partition": "nowhere"})
         self.assertIn("invalid partition", self.dsekit(*self.run_arguments(2, 2), code=1).stderr)
+        self.slurm_study("echo '{\"y\": {x}}'", {"partition": "brief"}, timeout_s=600)
+        self.assertIn(
+            "never start the job, for the reason Partition", self.dsekit("resume", "run", code=1).stderr
+        )
+        self.assertEqual(queued(), [])
         self.slurm_study("echo '{\"y\": {x}}'")
         self.dsekit("resume", "run")
         self.assert_complete(2)

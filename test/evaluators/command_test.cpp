@@ -59,7 +59,7 @@ struct Bench : helpers::Scratch {
     std::size_t trials = 0;
 };
 
-std::string filled(std::string_view text, const Cache& design = plain) {
+static std::string filled(std::string_view text, const Cache& design = plain) {
     const auto space = helpers::cache_space();
     const Placeholders others{{"note", "{ways}"}};
     return TextTemplate{text, space.schema(), others}
@@ -222,6 +222,16 @@ TEST_CASE_FIXTURE(Bench, "a long log keeps its start and its end") {
     const CommandOptions early{.metrics = {{.name = "ipc", .pattern = "ipc (.)"}}};
     CHECK(shell("echo ipc 1; yes | head -c 40000000", early).status ==
           Status::failed);  // a later value may have been dropped
+}
+
+TEST_CASE_FIXTURE(Bench, "a log that cannot be written ends the run, and the trial is tried again later") {
+    const auto simulate = command({{"echo", R"({"ipc": 1})"}});
+    create_directories(path() / "trials/0");
+    write("trials/0/design.json", R"({"ways":4,"kib":64,"prefetcher":"none"})"
+                                  "\n");
+    create_symlink("/dev/full", path() / "trials/0/stdout.log");
+    CHECK_THROWS_WITH_AS(simulate(plain, job()), Contains("No space left on device"), EvaluatorFault);
+    CHECK(simulate(plain, job()).status == Status::ok);
 }
 
 TEST_CASE_FIXTURE(Bench, "a program inherits no open file and no blocked signal") {

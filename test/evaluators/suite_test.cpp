@@ -12,14 +12,14 @@ using namespace dsekit;
 using doctest::Approx;
 using helpers::Cache;
 
-auto program(const std::string& workload) {
+static auto program(const std::string& workload) {
     return [size = workload == "small" ? 1 : 4](const Cache& cache) {
         if (size * cache.ways > 32) return Evaluation<int>::infeasible("too slow");
         return Evaluation<int>{{{"time", size * cache.ways}, {"ipc", 1.0 / size}, {"area", 12}}, size};
     };
 }
 
-Evaluation<std::map<std::string, int>> on_both(SuiteOptions options, int ways = 2) {
+static Evaluation<std::map<std::string, int>> on_both(SuiteOptions options, int ways = 2) {
     return suite_of({"small", "large"}, program, std::move(options))(Cache{ways});
 }
 

@@ -44,6 +44,7 @@ public:
 
 private:
     static constexpr std::size_t most_losses = 5;
+    static constexpr std::string_view launcher_file = ".launcher";
 
     static CommandOptions checked(CommandOptions options) {
         constexpr double ten_years = 3.2e8;
@@ -82,7 +83,7 @@ private:
         for (std::size_t losses = 0;;) {
             furnish(launch, point, job);
             const auto stamps = write_times(shared_files);
-            const Ending ending = options_.launcher.run(launch, job.stop);
+            const Ending ending = await_ending(launch, job.stop);
             if (ending.kind == Ending::Kind::lost && ++losses < most_losses) {
                 set_aside(folder, "lost");
                 pause_for(Seconds{losses == 1 ? 0 : options_.retry_delay_s}, job.stop);
@@ -110,14 +111,33 @@ private:
         }
         create_directories(launch.folder);
         invocation_.write_files(point, job, launch.folder);
+        if (options_.launcher.remote) write_file(launch.folder / launcher_file, launcher_name());
         write_file(launch.folder / design_file, design);
+    }
+
+    std::string launcher_name() const { return listed(options_.launcher.tools); }
+
+    /// The launcher may have been changed since the folder was made. Then a local program is still adopted,
+    /// and a remote one is collected or stopped.
+    Ending await_ending(const Launch& launch, const std::stop_token& stop) const {
+        const bool was_remote = exists(launch.folder / launcher_file);
+        const bool unchanged = was_remote
+                                   ? contents_or_nothing(launch.folder / launcher_file) == launcher_name()
+                                   : !options_.launcher.remote;
+        if (unchanged) return options_.launcher.run(launch, stop);
+        if (exists(status_file(launch))) return run_here(launch, stop);
+        const JobScript script{launch, stop};
+        if (const auto ending = script.ending(); ending && ending->succeeded()) return *ending;
+        script.revoke();
+        if (exists(launch.stdout_log())) pause_for(JobScript::check_interval + grace_before_kill, stop);
+        return {Ending::Kind::lost, 0, "the launcher was changed"};
     }
 
     void stop_whatever_runs(const Launch& launch) const {
         std::stop_source stopped;
         stopped.request_stop();
         try {
-            options_.launcher.run(launch, stopped.get_token());
+            await_ending(launch, stopped.get_token());
         } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): it was asked for
         }
     }
@@ -149,10 +169,11 @@ private:
             case Ending::Kind::out_of_memory:
                 return Evaluated::failed(explained(
                     concat("it went over the memory limit of ", launch.memory_mib.value_or(0), " MiB")));
-            case Ending::Kind::signalled:
+            case Ending::Kind::signalled: {
+                const char* name = ::strsignal(ending.code);  // NOLINT(concurrency-mt-unsafe): safe in glibc
                 return Evaluated::failed(
-                    explained(concat("it was ended by signal ", ending.code, " (", ::strsignal(ending.code),
-                                     ')')));  // NOLINT(concurrency-mt-unsafe): its buffer is per thread
+                    explained(concat("it was ended by signal ", ending.code, " (", name, ')')));
+            }
             case Ending::Kind::lost:
                 return Evaluated::failed(concat("its job was lost ", most_losses, " times: ", explained("")));
             default: break;

@@ -46,8 +46,7 @@ public:
             if (!script.revoked()) submit(launch, script, stop);
             return judge(follow(script, stop), launch, script, stop);
         } catch (const Cancelled&) {
-            script.revoke();
-            ask_slurm({"scancel", "--name=" + script.name()}, {});
+            cancel(script);
             throw;
         }
     }
@@ -55,9 +54,21 @@ public:
 private:
     using Clock = SlurmQueue::Clock;
 
+    static void cancel(const JobScript& script) {
+        script.revoke();
+        ask_slurm({"scancel", "--name=" + script.name()}, {});
+    }
+
+    /// Whether a job waits because it asks for more than is ever granted. Slurm would keep it queued for
+    /// good.
+    static bool waits_in_vain(const std::string& reason) {
+        return reason == "PartitionTimeLimit" || reason == "PartitionConfig" || reason == "BadConstraints" ||
+               reason.ends_with("PerJobLimit");
+    }
+
     /// A Slurm that has never taken a job is far more likely set up wrongly than busy.
     Seconds patience() const {
-        return Seconds{has_worked_ ? options_.patience_s : std::min(options_.patience_s, 2.0)};
+        return Seconds{has_taken_a_job_ ? options_.patience_s : std::min(options_.patience_s, 2.0)};
     }
 
     std::vector<std::string> sbatch_arguments(const Launch& launch, const JobScript& script) const {
@@ -91,7 +102,7 @@ private:
         for (Seconds delay{1}; !run_here(sbatch, stop).succeeded();
              delay = std::min(2 * delay, Seconds{30})) {
             // An sbatch that timed out may have submitted its job all the same.
-            if (!queue_.state(script.name(), {}, Seconds{0}, patience(), stop).empty() ||
+            if (!queue_.find(script.name(), {}, Seconds{0}, patience(), stop).state.empty() ||
                 exists(launch.stdout_log()))
                 break;
             remove(status_file(sbatch));
@@ -102,7 +113,7 @@ private:
             }
             pause_for(delay, stop);
         }
-        has_worked_ = true;
+        has_taken_a_job_ = true;
     }
 
     /// The job's last state, or empty text if Slurm has forgotten it.
@@ -112,10 +123,19 @@ private:
             "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
         const Seconds soon{std::min(options_.poll_s, 1.0)};
         const auto submitted = Clock::now();
+        auto hopeful_at = submitted;
         for (;; pause_for(soon / 2, stop)) {
             const Seconds age = script.ending() ? soon : Seconds{options_.poll_s};
-            std::string state = queue_.state(script.name(), submitted, age, patience(), stop);
+            const auto [state, reason] = queue_.find(script.name(), submitted, age, patience(), stop);
+            if (state == "RUNNING" || state == "COMPLETED") has_run_a_job_ = true;
             if (std::ranges::count(last_states, state) > 0) return state;
+            // Slurm also gives such reasons in passing, and all these jobs ask for the same.
+            if (has_run_a_job_ || !waits_in_vain(reason)) hopeful_at = Clock::now();
+            if (Clock::now() - hopeful_at > Seconds{6 * options_.poll_s}) {
+                cancel(script);
+                throw EvaluatorFault{"Slurm will never start the job, for the reason " + reason +
+                                     "; ask for less, or for another partition"};
+            }
             last_seen_working_ = Clock::now();
         }
     }
@@ -137,7 +157,8 @@ private:
 
     SlurmOptions options_;
     SlurmQueue queue_;
-    std::atomic<bool> has_worked_ = false;
+    std::atomic<bool> has_taken_a_job_ = false;
+    std::atomic<bool> has_run_a_job_ = false;
     std::atomic<Clock::time_point> last_seen_working_{};  ///< When one of these jobs was last in the queue.
 };
 

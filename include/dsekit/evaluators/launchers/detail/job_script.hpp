@@ -29,6 +29,9 @@ inline std::string unique_digits() {
 /// scheduler.
 class JobScript {
 public:
+    /// Between a running script's checks that it may go on.
+    static constexpr Seconds check_interval{2};
+
     /// Writes the script, unless the folder has had one.
     JobScript(const Launch& launch, const std::stop_token& stop)
         : launch_{launch}, name_{contents_or_nothing(launch.folder / ".job")} {
@@ -76,7 +79,7 @@ private:
         }
         program += concat("exec timeout -k ", grace_before_kill.count(), ' ', launch_.timeout_s.value_or(0));
         for (const std::string& argument : launch_.arguments) program += ' ' + shell_word(argument);
-        return concat("#!/bin/sh\nscript=", shell_word(path()), R"sh(
+        return concat("#!/bin/sh\npause=", check_interval.count(), " script=", shell_word(path()), R"sh(
 [ -e "$script" ] && cd "${script%/*}" || exit 1
 began=$(date +%s)
 ()sh",
@@ -87,7 +90,7 @@ program=$!
 trap 'stopped=1; kill $program; wait $program' HUP INT TERM
 (
     trap 'kill $!; exit' TERM
-    while [ -e "$script" ]; do sleep 2 & wait; done
+    while [ -e "$script" ]; do sleep $pause & wait; done
     kill $program
 ) >/dev/null 2>&1 &
 watcher=$! stopped=

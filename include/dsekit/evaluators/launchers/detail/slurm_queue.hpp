@@ -42,17 +42,21 @@ class SlurmQueue {
 public:
     using Clock = std::chrono::steady_clock;
 
-    /// Such as "RUNNING", as of at most `age` ago; empty if Slurm knows no such job. The job counts as
-    /// "PENDING" until a call made after `submitted`. Throws EvaluatorFault once squeue has failed for
-    /// `patience`.
-    std::string state(const std::string& job, Clock::time_point submitted, Seconds age, Seconds patience,
-                      const std::stop_token& stop) {
+    struct Entry {
+        std::string state{};   ///< Such as "RUNNING"; empty if Slurm knows no such job.
+        std::string reason{};  ///< Why it waits, such as "Priority".
+    };
+
+    /// As of at most `age` ago. The job counts as pending until a call made after `submitted`. Throws
+    /// EvaluatorFault once squeue has failed for `patience`.
+    Entry find(const std::string& job, Clock::time_point submitted, Seconds age, Seconds patience,
+               const std::stop_token& stop) {
         const auto asked = Clock::now();
         const std::scoped_lock lock{mutex_};
         if (read_at_ < asked - age) refresh(asked + patience, stop);
-        if (read_at_ < submitted) return "PENDING";
-        const auto found = states_.find(job);
-        return found == states_.end() ? "" : found->second;
+        if (read_at_ < submitted) return {"PENDING"};
+        const auto found = entries_.find(job);
+        return found == entries_.end() ? Entry{} : found->second;
     }
 
 private:
@@ -60,7 +64,7 @@ private:
         for (Seconds delay{1};; delay = std::min(2 * delay, Seconds{30})) {
             const auto began = Clock::now();
             const SlurmAnswer answer =
-                ask_slurm({"squeue", "--all", "--states=all", "--noheader", "--format=%T %j"}, stop);
+                ask_slurm({"squeue", "--all", "--states=all", "--noheader", "--format=%j %T %r"}, stop);
             if (answer.succeeded) {
                 read(answer.output);
                 read_at_ = began;
@@ -72,16 +76,18 @@ private:
     }
 
     void read(const std::string& listing) {
-        states_.clear();
+        entries_.clear();
         std::istringstream lines{listing};
         for (std::string line; std::getline(lines, line);) {
-            const std::size_t space = line.find(' ');
-            states_[line.substr(space + 1)] = line.substr(0, space);
+            std::istringstream words{line};
+            std::string job;
+            words >> job;
+            words >> entries_[job].state >> entries_[job].reason;
         }
     }
 
     std::mutex mutex_;
-    std::map<std::string, std::string> states_;
+    std::map<std::string, Entry> entries_;
     Clock::time_point read_at_ = Clock::time_point::min();
 };
 

@@ -164,8 +164,9 @@ private:
         const auto send = [](int signal) {
             for (const pid_t process : descendants_of(::getpid())) ::kill(process, signal);
         };
-        if (ending_ && ending_->kind == Ending::Kind::exited) serve(afterwards, gone);
-        if (!gone() && !(ending_ && ending_->kind == Ending::Kind::out_of_memory)) {
+        const auto kind = ending_ ? ending_->kind : Ending::Kind::lost;
+        if (kind == Ending::Kind::exited) serve(afterwards, gone);
+        if (!gone() && kind != Ending::Kind::out_of_memory) {
             send(SIGTERM);
             serve(grace_before_kill, gone);
         }
