@@ -53,6 +53,18 @@ TEST_CASE("the candidate chosen is like the good designs and unlike the rest") {
     CHECK(best_candidate(kernels, mixtures, eligible) == 7);
 }
 
+TEST_CASE("good designs are chosen by the volume they add, not for being extreme") {
+    const std::vector<Trial> trials{{.id = 0, .costs = {0, 100}},
+                                    {.id = 1, .costs = {1, 50}},
+                                    {.id = 2, .costs = {11, 21}},
+                                    {.id = 3, .costs = {10, 20}},
+                                    {.id = 4, .costs = {100, 0}}};
+    std::vector<const Trial*> order(trials.size());
+    std::ranges::transform(trials, order.begin(), [](const Trial& trial) { return &trial; });
+    detail::tpe::order_by_volume(order, 4);
+    CHECK(listed(order, &Trial::id) == "3, 1, 4, 0, 2");
+}
+
 TEST_CASE("tpe is far ahead of random search, on reals and on choices, alone and in batches") {
     for (const FlatSpace& space : {cube(6, unit), cube(12, Range::choice({0, 1, 2, 3, 4}))}) {
         const double random = median_score(space, sphere(0.9), Random{}, {.budget = 200});

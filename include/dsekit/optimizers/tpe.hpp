@@ -5,6 +5,7 @@
 #include <dsekit/optimizers/tpe/good_designs.hpp>
 #include <dsekit/optimizers/tpe/mixtures.hpp>
 #include <dsekit/optimizers/tpe/parzen.hpp>
+#include <dsekit/optimizers/tpe/volume_order.hpp>
 #include <dsekit/optimizers/tradeoff.hpp>
 #include <dsekit/search/optimizer.hpp>
 
@@ -18,16 +19,16 @@ namespace dsekit {
 /// kernel over all the slots that apply. It draws candidates near the good designs, and proposes the one
 /// where their density most exceeds that of the rest, discounted by the chance of failing there.
 ///
-/// Good designs are the first in NSGA-II's order, which covers limits and many objectives. Pending ones count
-/// among the rest, so that a batch spreads out.
+/// Good designs are the best or, with many objectives, those that add most hypervolume; infeasible ones
+/// follow by violation. Pending designs count among the rest, so that a batch spreads out.
 class Tpe {
 public:
     static constexpr std::string_view name = "tpe";
 
     struct Options {
         std::size_t startup = 10;  ///< Results to collect at random first; 1 or more.
-        /// How many of n results count as good. By default 0.4 sqrt(n), doubled for many objectives, up
-        /// to 25.
+        /// How many of n results count as good. By default 0.4 sqrt(n), or 0.6 sqrt(n) for many objectives,
+        /// up to 25.
         std::optional<std::size_t> good{};
     };
 
@@ -40,7 +41,7 @@ public:
     Batch ask(Context& context, std::size_t count) {
         if (results_.size() < options_.startup || elite_.empty())
             return Batch::of(count, [&] { return context.claim_random(); });
-        keep_elite(elite_, 2 * options_.good.value_or(most_good));
+        order_elite();
         for (const std::size_t id : context.pending()) parzen_->push_back(context.trials()[id].point);
         detail::tpe::Mixtures mixtures = divide();
         Batch batch = Batch::of(count, [&] {
@@ -73,8 +74,15 @@ private:
 
     enum class Group : std::uint8_t { good, rest, failed };
 
+    void order_elite() {
+        keep_elite(elite_, 2 * options_.good.value_or(most_good));
+        if (elite_.front()->costs.size() == 1) return;
+        const auto infeasible = std::ranges::partition_point(elite_, &Trial::ok);
+        detail::tpe::order_by_volume({elite_.begin(), infeasible}, good_trials().size());
+    }
+
     std::span<const Trial* const> good_trials() const {
-        const double factor = elite_.front()->costs.size() > 1 ? 0.8 : 0.4;
+        const double factor = elite_.front()->costs.size() > 1 ? 0.6 : 0.4;
         const auto usual = static_cast<std::size_t>(std::ceil(factor * std::sqrt(results_.size())));
         return std::span{elite_}.first(
             std::min(options_.good.value_or(std::min(usual, most_good)), elite_.size()));

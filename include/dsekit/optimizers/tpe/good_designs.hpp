@@ -74,15 +74,14 @@ private:
         return trials_[std::min(first, rng.below(trials_.size()))]->point;
     }
 
-    /// Near the old value if the slot is ordered, else as in another good design; now and then anything.
+    /// As in another good design or, if the slot is ordered, near that or its old value; now and then
+    /// anything.
     double varied(const Slot& slot, double coordinate, double donated, Rng& rng) const {
         const double changes = rate_ * dimensions_;
-        if (slot.ordered()) {
-            if (rng.chance(0.1 / changes)) return slot.sample(rng);
-            return slot.from_unit(slot.to_unit(coordinate) + deviations_[slot.index] * rng.normal());
-        }
-        if (rng.chance(std::min(0.3, 2 / changes))) return slot.sample(rng);
-        return is_active(donated) ? donated : coordinate;
+        if (rng.chance(slot.ordered() ? 0.1 / changes : std::min(0.3, 2 / changes))) return slot.sample(rng);
+        if (is_active(donated) && (!slot.ordered() || rng.chance(0.5))) coordinate = donated;
+        if (!slot.ordered()) return coordinate;
+        return slot.from_unit(slot.to_unit(coordinate) + deviations_[slot.index] * rng.normal());
     }
 
     /// The deviation of an ordered slot among the good designs that have it.
