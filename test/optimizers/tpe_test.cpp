@@ -1,3 +1,4 @@
+#include <dsekit/io/rules.hpp>
 #include <dsekit/optimizers/conformance.hpp>
 #include <dsekit/optimizers/random.hpp>
 #include <dsekit/optimizers/tpe.hpp>
@@ -21,7 +22,8 @@ TEST_CASE("tpe conforms") {
 TEST_CASE("a kernel is a product of densities over the slots that both designs have") {
     const Schema schema{{Parameter::scalar("kind", Range::choice({"a", "b", "c"})),
                          Parameter::scalar("x", unit).when(Condition::one_of("kind", {"a", "b"}))}};
-    detail::tpe::Parzen parzen{schema};
+    const FlatSpace space{schema};
+    detail::tpe::Parzen parzen{space};
     parzen.push_back({0, 0.5});
     parzen.push_back({1, 0.9});
     parzen.truncate(1);
@@ -83,6 +85,19 @@ TEST_CASE("tpe keeps out of a failing half, even when the best designs border on
     };
     CHECK(median_score(cube(5, unit), half, Tpe{}, {.budget = 200}, late_failures) < 15);
     CHECK(median_score(cube(5, unit), half, Tpe{}, {.budget = 200}) < 0.06);  // the least is 0.04
+}
+
+TEST_CASE("tpe tells apart the factors of a product, which crowd at the low end of their ranges") {
+    FlatSpace space = cube(6, Range::integer(1, 4096));
+    require(space, {"x0 * x1 * x2 == 4096", "x3 * x4 * x5 == 3600"});
+    const Measure measure = [](const Point& p) {
+        double sum = 0;
+        for (std::size_t i = 0; const double best : {4, 64, 16, 30, 8, 15})
+            sum += std::pow(std::log2((p[i++] + 1) / best), 2);
+        return Metrics{{"value", sum}};
+    };
+    CHECK(median_score(space, measure, Tpe{}, {.budget = 100}) <
+          median_score(space, measure, Random{}, {.budget = 100}) / 2);
 }
 
 TEST_CASE("imported results take the place of the random start") {

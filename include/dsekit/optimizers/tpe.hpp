@@ -57,7 +57,7 @@ public:
     }
 
     void tell(Context& context, std::span<const Trial> trials) {
-        if (!parzen_) parzen_.emplace(context.schema());
+        if (!parzen_) parzen_.emplace(context.space());
         for (const Trial& told : trials) {
             if (!told.fresh()) continue;
             const Trial& trial = context.trials()[told.id];
@@ -108,7 +108,8 @@ private:
     /// The best candidate that is new and legal or, if none is, the best of all.
     Point suggest(Context& context, const detail::tpe::Mixtures& mixtures) {
         Rng& rng = context.rng();
-        const detail::tpe::GoodDesigns good{context.schema(), good_trials(), results_.size(), rng};
+        const detail::tpe::GoodDesigns good{context.schema(), parzen_->axes(), good_trials(), results_.size(),
+                                            rng};
         detail::tpe::Candidates candidates;
         detail::tpe::Eligible usable;
         for (Eigen::Index lane = 0; Point & candidate : candidates) {

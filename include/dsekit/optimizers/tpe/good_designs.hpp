@@ -1,7 +1,7 @@
 #pragma once
 
+#include <dsekit/optimizers/tpe/axes.hpp>
 #include <dsekit/search/trial.hpp>
-#include <dsekit/space/flat_space.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -23,8 +23,9 @@ public:
     /// `trials` are best first, and there must be some. `observed` is how many they were chosen from.
     /// The reach of the kernels and the number of slots that a candidate changes are drawn, so that some
     /// suggestions refine a design and others leap.
-    GoodDesigns(const Schema& schema, std::span<const Trial* const> trials, std::size_t observed, Rng& rng)
-        : trials_{trials} {
+    GoodDesigns(const Schema& schema, const Axes& axes, std::span<const Trial* const> trials,
+                std::size_t observed, Rng& rng)
+        : axes_{&axes}, trials_{trials} {
         for (const Slot& slot : schema)
             dimensions_ += !slot.fixed() && is_active(trials[0]->point[slot.index]) ? 1 : 0;
         rate_ = std::pow(std::min(1.0, 3 / dimensions_), rng.uniform());
@@ -81,7 +82,8 @@ private:
         if (rng.chance(slot.ordered() ? 0.1 / changes : std::min(0.3, 2 / changes))) return slot.sample(rng);
         if (is_active(donated) && (!slot.ordered() || rng.chance(0.5))) coordinate = donated;
         if (!slot.ordered()) return coordinate;
-        return slot.from_unit(slot.to_unit(coordinate) + deviations_[slot.index] * rng.normal());
+        return axes_->coordinate(slot,
+                                 axes_->position(slot, coordinate) + deviations_[slot.index] * rng.normal());
     }
 
     /// The deviation of an ordered slot among the good designs that have it.
@@ -93,7 +95,7 @@ private:
         for (std::size_t place = 0; place < trials_.size(); ++place) {
             const double coordinate = trials_[place]->point[slot.index];
             if (!is_active(coordinate)) continue;
-            const double unit = slot.to_unit(coordinate);
+            const double unit = axes_->position(slot, coordinate);
             total += weight_of(place, trials_.size());
             sum += weight_of(place, trials_.size()) * unit;
             squares += weight_of(place, trials_.size()) * unit * unit;
@@ -104,6 +106,7 @@ private:
         return std::sqrt(std::max(0.0, squares / total - std::pow(sum / total, 2)));
     }
 
+    const Axes* axes_;
     std::span<const Trial* const> trials_;
     std::vector<double> deviations_;  ///< By slot, as fractions of the range; 0 where it is not ordered.
     double rate_ = 0;                 ///< The chance that a slot changes.

@@ -3,7 +3,7 @@
 // Product kernels between many stored designs and a fixed number of candidates, which lie side by side in
 // vector registers.
 
-#include <dsekit/space/schema.hpp>
+#include <dsekit/optimizers/tpe/axes.hpp>
 
 #include <Eigen/Core>
 
@@ -26,13 +26,15 @@ using LogKernels = Eigen::Array<float, candidate_count, Eigen::Dynamic>;
 /// Designs, each encoded once. Only the slots that are active and not fixed take room.
 class Parzen {
 public:
-    explicit Parzen(const Schema& schema) : schema_{&schema}, bells_(schema.size()) {
-        for (const Slot& slot : schema) {
+    explicit Parzen(const FlatSpace& space)
+        : schema_{&space.schema()}, axes_{space}, bells_(schema_->size()) {
+        for (const Slot& slot : *schema_) {
             first_level_.push_back(level_terms_.size());
             if (!slot.ordered()) level_terms_.resize(level_terms_.size() + slot.levels());
         }
     }
 
+    const Axes& axes() const { return axes_; }
     std::size_t size() const { return rows_.size() - 1; }
 
     void push_back(const Point& point) {
@@ -94,8 +96,8 @@ private:
     static bool counts(const Slot& slot, const Point& point) {
         return is_active(point[slot.index]) && !slot.fixed();
     }
-    static float unit(const Slot& slot, const Point& point) {
-        return static_cast<float>(slot.to_unit(point[slot.index]));
+    float unit(const Slot& slot, const Point& point) const {
+        return static_cast<float>(axes_.position(slot, point[slot.index]));
     }
 
     void prepare_bell(const Slot& slot, const Candidates& candidates, double deviation) {
@@ -139,6 +141,7 @@ private:
     }
 
     const Schema* schema_;
+    Axes axes_;
     std::vector<std::size_t> first_level_;  ///< By slot: its place in level_terms_.
     std::vector<Row> rows_{Row{}};
     std::vector<Position> positions_;
