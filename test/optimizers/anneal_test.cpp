@@ -6,6 +6,7 @@
 #include "helpers/spaces.hpp"
 
 namespace anneal_test {
+namespace {
 
 using namespace dsekit;
 using namespace helpers;
@@ -88,4 +89,5 @@ TEST_CASE("a bad schedule is refused") {
     CHECK_REFUSED(on({.start = 1, .end = 0}), "end must be above 0, not 0");
 }
 
+}  // namespace
 }  // namespace anneal_test

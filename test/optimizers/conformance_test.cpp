@@ -7,6 +7,7 @@
 #include <memory>
 
 namespace conformance_test {
+namespace {
 
 using namespace dsekit;
 
@@ -132,4 +133,5 @@ TEST_CASE("reading metrics for costs, and state that outlives a run, are caught"
     CHECK(verdict(policy) == doctest::Contains("the same seed gives the same run: the runs part at trial"));
 }
 
+}  // namespace
 }  // namespace conformance_test

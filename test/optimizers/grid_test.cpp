@@ -6,6 +6,7 @@
 #include "helpers/spaces.hpp"
 
 namespace grid_test {
+namespace {
 
 using namespace dsekit;
 using namespace helpers;
@@ -39,9 +40,11 @@ TEST_CASE("a space beyond the budget is swept from coarse to fine") {
 TEST_CASE("a sweep whose budget is raised reaches every design") {
     Study study{cube(2, Range::integer(0, 10)), Grid{}, {.budget = 7}};
     finish(study, sphere(0));
+    CHECK(study.context().notes().size() == 1);
     study.set_budget(500);
     finish(study, sphere(0));
     CHECK(study.trials().size() == 121);
+    CHECK(study.context().notes().empty());
 }
 
 TEST_CASE("a resolution gives one sweep") {
@@ -66,4 +69,5 @@ TEST_CASE("grid says so when it cannot find legal designs in order") {
     CHECK(result.notes.back().ends_with("drew them at random"));
 }
 
+}  // namespace
 }  // namespace grid_test

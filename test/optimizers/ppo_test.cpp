@@ -6,6 +6,7 @@
 #include "helpers/spaces.hpp"
 
 namespace ppo_test {
+namespace {
 
 using namespace dsekit;
 using namespace dsekit::detail::ppo;
@@ -139,4 +140,5 @@ TEST_CASE("bad options are refused") {
     CHECK_REFUSED(Ppo{{.discount = 1.5}}, "ppo: discount must be from 0 to 1, not 1.5");
 }
 
+}  // namespace
 }  // namespace ppo_test

@@ -4,6 +4,7 @@
 #include "helpers/spaces.hpp"
 
 namespace variation_test {
+namespace {
 
 using namespace dsekit;
 
@@ -42,4 +43,5 @@ TEST_CASE("mutation changes slots at its rate") {
     }
 }
 
+}  // namespace
 }  // namespace variation_test

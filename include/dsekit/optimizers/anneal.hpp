@@ -11,6 +11,15 @@
 
 namespace dsekit {
 
+/// Geometric cooling. Temperatures are in the objective's unit or, with many objectives, in extents of
+/// the front. Every move takes a step, even one that is illegal or leads to a known design.
+struct AnnealSchedule {
+    double start = 0;        ///< The first temperature.
+    double cooling = 0.99;   ///< Multiplies the temperature after each level; below 1.
+    std::size_t steps = 50;  ///< Moves in a level.
+    double end = 0.001;      ///< The search lasts while the temperature is above this.
+};
+
 /// Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983), by the space's own moves if it has any.
 ///
 /// A step to a design that has a result is judged on that result, free of charge. A feasible design is never
@@ -20,14 +29,7 @@ class Anneal {
 public:
     static constexpr std::string_view name = "anneal";
 
-    /// Geometric cooling. Temperatures are in the objective's unit or, with many objectives, in extents of
-    /// the front. Every move takes a step, even one that is illegal or leads to a known design.
-    struct Schedule {
-        double start = 0;        ///< The first temperature.
-        double cooling = 0.99;   ///< Multiplies the temperature after each level; below 1.
-        std::size_t steps = 50;  ///< Moves in a level.
-        double end = 0.001;      ///< The search lasts while the temperature is above this.
-    };
+    using Schedule = AnnealSchedule;
 
     struct Options {
         /// By default the temperature follows the size of recent uphill moves and falls as the budget is
@@ -42,7 +44,7 @@ public:
         if (!(end > 0)) throw InputError{"anneal: end must be above 0, not ", end};
         if (!(start > end) || std::isinf(start))
             throw InputError{"anneal: start must be finite and above end, which is ", end, ", not ", start};
-        if (!(cooling > 0 && cooling < 1))
+        if (!(cooling > 0) || cooling >= 1)
             throw InputError{"anneal: cooling must be above 0 and below 1, not ", cooling};
         require_between("anneal: steps", static_cast<double>(steps), 1, HUGE_VAL);
     }

@@ -34,13 +34,15 @@ public:
     }
 
 private:
+    static constexpr const char* incomplete = "grid: the budget does not cover every design";
+
     void plan(Context& context) {
         listed_ = all_designs(context.space(), context.budget() + context.trials().size());
         if (listed_ && listed_->empty()) throw context.space().unsatisfiable();
         if (listed_) return;
         resolution_ = options_.resolution.value_or(2);
         start_sweep(context);
-        if (!options_.resolution) context.note("grid: the budget does not cover every design");
+        if (!options_.resolution) context.note(incomplete);
     }
 
     void start_sweep(const Context& context) {
@@ -70,6 +72,7 @@ private:
                 context.note("grid: legal designs are too rare to find in order, so it drew them at random");
             } else if (!refine(context)) {
                 if (!any_legal_) throw context.space().unsatisfiable();
+                context.retract(incomplete);
                 return std::nullopt;
             }
         }

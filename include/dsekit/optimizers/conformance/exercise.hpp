@@ -21,7 +21,7 @@ struct Fault : std::runtime_error {
 class Supervised {
 public:
     template <Optimizer Policy>
-    explicit Supervised(std::shared_ptr<Policy> policy)
+    explicit Supervised(const std::shared_ptr<Policy>& policy)
         : ask_{[policy](Context& context, std::size_t count) -> Batch {
               return policy->ask(context, count);
           }},
