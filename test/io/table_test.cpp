@@ -43,6 +43,7 @@ TEST_CASE("a table reads the same however it was saved") {
              "# seeds 1, 2, 3, 4\nname,cache_kib,énergie\na,1024,1.5\n# c,4,1\nb,2,-0.25\n",
              "# name,cache_kib,énergie\na,1024,1.5\nb,2,-0.25\n",
              ",name,cache_kib,énergie\n0,a,1024,1.5\n1,b,2,-0.25\n",
+             "\"name\",\" cache_kib\",\" énergie\"\na,\" 1,024\",\" 1.5 \"\nb,\" 2\",\" -0.25\"\n",
              "sep=|\nname|cache_kib|énergie\na|1024|1.5\nb|2|-0.25\n",
              "```csv\nname,cache_kib,énergie\na,1024,1.5\nb,2,-0.25\n```\n",
          }) {

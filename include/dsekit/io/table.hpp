@@ -52,7 +52,7 @@ public:
 
         /// Whether the cell is empty, or says NaN, NA, N/A, #N/A or null.
         bool is_missing(std::size_t column) const {
-            const std::string_view cell = text(column);
+            const std::string_view cell = detail::without_padding(text(column));
             if (cell.empty()) return true;
             if (cell.size() > 4 || cell.find_first_of("nN") > 1) return false;
             const std::string word = folded_name(cell);
