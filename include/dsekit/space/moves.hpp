@@ -34,19 +34,23 @@ inline double nudged(const Range& range, double coordinate, Rng& rng, double ste
     return range.from_unit(range.to_unit(coordinate) + (up ? std::abs(offset) : -std::abs(offset)));
 }
 
-/// Inserts a blank element at a random position of the list whose length is `length`, or removes one.
+/// Takes the list whose length is `length` to its next length, by inserting blank elements at random
+/// positions or by removing some.
 inline void resize_list(const Slot& length, Point& point, Rng& rng, bool grow) {
-    const auto count = static_cast<std::size_t>(*length.value(point[length.index]).number());
+    const auto elements = [&] {
+        return static_cast<std::size_t>(*length.value(point[length.index]).number());
+    };
     const auto element = [&](std::size_t i) {
         return point.begin() + static_cast<std::ptrdiff_t>(length.index + 1 + i * length.element_slots);
     };
-    if (grow) {
+    std::size_t count = elements();
+    point[length.index] += grow ? 1 : -1;
+    for (; count < elements(); ++count)
         std::rotate(element(rng.below(count + 1)), element(count), element(count + 1));
-    } else {
+    for (; count > elements(); --count) {
         const std::size_t removed = rng.below(count);
         std::rotate(element(removed), element(removed + 1), element(count));
     }
-    point[length.index] += grow ? 1 : -1;
 }
 
 /// Changes the value of an active slot that is not fixed. Slots that come to apply need Schema::complete.

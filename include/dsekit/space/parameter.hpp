@@ -67,6 +67,15 @@ struct Parameter {
         return {std::move(name), Form::list, std::move(lengths), std::vector(max_length, element)};
     }
 
+    /// A list that has one of `lengths`, which ascend.
+    static Parameter list(std::string name, const std::vector<int>& lengths, const Parameter& element) {
+        auto range = Range::ordinal({lengths.begin(), lengths.end()});
+        if (lengths.front() < 0 || !std::ranges::is_sorted(lengths))
+            throw InputError{name, ": the lengths ", listed(lengths), " must ascend from 0 or more"};
+        return {std::move(name), Form::list, std::move(range),
+                std::vector(static_cast<std::size_t>(lengths.back()), element)};
+    }
+
     Parameter when(Condition condition) && {
         conditions.push_back(std::move(condition));
         return std::move(*this);

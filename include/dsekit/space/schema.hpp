@@ -146,12 +146,14 @@ private:
         const bool varies = sequence.form == Parameter::Form::list;
         const std::size_t length = size();
         if (varies) add_slot(*sequence.range, place.path + ".size", place);
+        double level = 0;  // of the least length that has the element
         for (std::size_t i = 0; i < sequence.members.size(); ++i) {
             Place element = place;
             element.path = concat(place.path, '[', i, ']');
-            if (const auto level = varies ? slots_[length].find(i + 1) : std::nullopt; level > 0) {
+            if (varies && slots_[length].value(level).number() <= static_cast<double>(i)) ++level;
+            if (level > 0) {
                 element.require(
-                    [length, least = *level](const Point& point) { return point[length] >= least; },
+                    [length, least = level](const Point& point) { return point[length] >= least; },
                     concat(place.path, ".size > ", i));
                 element.parents.push_back(length);
             }
