@@ -19,11 +19,6 @@ constexpr std::string_view name_of(Dataflow dataflow) {
     return dataflow == Dataflow::weight_stationary ? "WS" : "OS";
 }
 
-constexpr Dataflow other(Dataflow dataflow) {
-    return dataflow == Dataflow::weight_stationary ? Dataflow::output_stationary
-                                                   : Dataflow::weight_stationary;
-}
-
 /// The values of a variable: the powers of two from `least` to `most`.
 struct Ladder {
     std::string_view name;
@@ -68,8 +63,8 @@ struct Chiplet {
 };
 
 /// The shape of an array, which is never wider than tall. Chiplets fill it row by row.
-struct Grid {
-    explicit Grid(std::size_t chiplets)
+struct Lattice {
+    explicit Lattice(std::size_t chiplets)
         : columns{1 << (std::countr_zero(chiplets) / 2)}, rows{static_cast<int>(chiplets) / columns} {}
 
     int column_of(std::size_t chiplet) const { return static_cast<int>(chiplet) & (columns - 1); }
@@ -92,9 +87,9 @@ struct Design {
     int tp = 16;                    ///< Tensor parallelism: the shards of each weight matrix.
     int micro_batch = 1;            ///< Requests that pass through the block together.
 
-    bool operator==(const Design&) const = default;
+    auto operator<=>(const Design&) const = default;
 
-    Grid grid() const { return Grid{chiplets.size()}; }
+    Lattice grid() const { return Lattice{chiplets.size()}; }
 
     /// As Beacon counts them: 32 K multipliers are 64 TOPS.
     double tops() const {

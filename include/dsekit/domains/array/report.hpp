@@ -3,6 +3,7 @@
 // What an evaluation says about a design. The clock is 1 GHz and an element is one byte.
 
 #include <dsekit/domains/array/design.hpp>
+#include <dsekit/search/metrics.hpp>
 
 #include <array>
 #include <cstdint>
@@ -67,7 +68,7 @@ struct Price {
 };
 
 /// One layer of one micro-batch on its chiplet.
-struct Run {
+struct LayerRun {
     std::size_t chiplet;
     std::int64_t start;
     std::int64_t end;             ///< The span includes waiting for operands and for shared bandwidth.
@@ -84,6 +85,13 @@ struct Run {
     std::int64_t tiles;              ///< Of its most finely tiled operation.
 };
 
+inline Metrics metrics_of(double latency_cycles, double energy_pj, double cost_usd, double penalty) {
+    return {{"latency_cycles", latency_cycles},
+            {"energy_pj", energy_pj},
+            {"cost_usd", cost_usd},
+            {"objective", latency_cycles * energy_pj * cost_usd * penalty}};
+}
+
 struct Report {
     Design design;
     std::string model;  ///< "physical", "published" or "partly mended".
@@ -95,19 +103,20 @@ struct Report {
     std::vector<Layer> layers;
     std::vector<Sequence> requests;
     std::vector<std::int64_t> tokens;  ///< The new tokens of each micro-batch.
-    std::vector<Run> runs;             ///< By micro-batch, then by layer.
+    std::vector<LayerRun> runs;        ///< By micro-batch, then by layer.
 
     std::size_t micro_batches() const { return tokens.size(); }
-    const Run& run(std::size_t micro_batch, std::size_t layer) const {
+    const LayerRun& run(std::size_t micro_batch, std::size_t layer) const {
         return runs[micro_batch * layers.size() + layer];
     }
     /// Of a position in `runs`.
     const Layer& layer_of(std::size_t run) const { return layers[run % layers.size()]; }
 
-    double objective() const {
-        return static_cast<double>(latency_cycles) * energy.total() * price.total() *
-               tops_penalty(design.tops(), target_tops);
+    Metrics metrics() const {
+        return metrics_of(static_cast<double>(latency_cycles), energy.total(), price.total(),
+                          tops_penalty(design.tops(), target_tops));
     }
+    double objective() const { return metrics()["objective"]; }
 };
 
 }  // namespace dsekit::chiplet_array

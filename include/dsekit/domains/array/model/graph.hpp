@@ -4,7 +4,7 @@
 
 #include <dsekit/domains/array/model/operation.hpp>
 #include <dsekit/domains/array/report.hpp>
-#include <dsekit/domains/array/task.hpp>
+#include <dsekit/domains/array/scenario.hpp>
 
 #include <map>
 #include <span>
@@ -51,7 +51,7 @@ struct MicroBatch {
 
 class Graph {
 public:
-    Graph(const Task& task, int tp, int micro_batch, const Mends& mends)
+    Graph(const Scenario& task, int tp, int micro_batch, const Mends& mends)
         : heads{mends.shared_kv ? task.model.kv_heads : task.model.heads},
           model_{task.model},
           stacked_{task.model.heads / heads},

@@ -37,7 +37,8 @@ struct Work {
 class Machine {
 public:
     /// The task and the design must have been checked.
-    Machine(const Task& task, const Design& hardware, const Mends& model, const Constants& technology = {})
+    Machine(const Scenario& task, const Design& hardware, const Mends& model,
+            const Constants& technology = {})
         : design{hardware},
           mends{model},
           constants{technology},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <dsekit/support/error.hpp>
+
 #include <array>
 #include <string_view>
 
@@ -38,6 +40,14 @@ inline constexpr std::array<Mend, 8> all_mends{{{"prompts", &Mends::prompts},
 constexpr std::string_view model_name(const Mends& mends) {
     if (mends == Mends::published()) return "published";
     return mends == Mends::physical() ? "physical" : "partly mended";
+}
+
+/// "physical" or "published". Throws InputError that suggests the nearer.
+inline Mends mends_named(std::string_view model) {
+    constexpr std::array models{Mends::physical(), Mends::published()};
+    const auto* found = std::ranges::find(models, model, model_name);
+    if (found == models.end()) throw unknown("model", model, models, model_name);
+    return *found;
 }
 
 }  // namespace dsekit::chiplet_array

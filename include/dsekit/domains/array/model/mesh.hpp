@@ -62,7 +62,7 @@ public:
         for (std::size_t chiplet = 0; chiplet < chiplets; ++chiplet) stripe(chiplet);
     }
 
-    const Grid& grid() const { return grid_; }
+    const Lattice& grid() const { return grid_; }
     /// The chiplet of each port, chip by chip. In a single column every chiplet has two.
     const std::vector<std::size_t>& ports() const { return ports_; }
     int ports_per_chip() const { return ports_per_chip_; }
@@ -116,7 +116,7 @@ private:
         }
     }
 
-    Grid grid_;
+    Lattice grid_;
     int ports_per_chip_;
     std::vector<std::size_t> ports_;
     std::vector<Striping> reads_;

@@ -63,7 +63,7 @@ inline std::vector<Request> govreport_batch() {
     return batch;
 }
 
-struct Task {
+struct Scenario {
     Transformer model;
     double target_tops;
     std::vector<Request> requests = govreport_batch();  ///< Micro-batches take them in this order.
@@ -106,7 +106,7 @@ struct Task {
 inline constexpr std::array<std::string_view, 3> task_names{"64tops", "512tops", "2048tops"};
 
 /// One of Beacon's three tasks. Throws InputError that suggests the nearest name.
-inline Task task_named(std::string_view name) {
+inline Scenario task_named(std::string_view name) {
     if (name == task_names[0]) return {{"GPT3-7B", 4096, 32, 32, 128, 16384}, 64};
     if (name == task_names[1]) return {{"GPT3-13B", 5120, 40, 40, 128, 20480}, 512};
     if (name == task_names[2]) return {{"LLaMA3-70B", 8192, 64, 8, 128, 28672, true, true}, 2048};
