@@ -1,0 +1,113 @@
+#pragma once
+
+#include <dsekit/catalog/catalog.hpp>
+#include <dsekit/domains/array/evaluator.hpp>
+#include <dsekit/domains/array/files.hpp>
+#include <dsekit/domains/array/guided.hpp>
+#include <dsekit/domains/array/report_json.hpp>
+#include <dsekit/io/log_reader.hpp>
+
+namespace dsekit {
+
+namespace chiplet_array::detail {
+
+inline constexpr std::string_view guided_summary =
+    "Learns rates and prices from reports, and tries the designs with the best forecast";
+
+inline Transformer requested_transformer(const JsonView& setting, const std::filesystem::path& folder) {
+    if (setting.value().is_object()) return read_transformer(setting);
+    const std::filesystem::path path = folder / setting.text();
+    const json::value file = read_json(path);
+    return within(path.string(), [&] { return read_transformer(JsonView{file}); });
+}
+
+inline Scenario requested_scenario(const ProblemRequest& request) {
+    const JsonView& settings = request.settings;
+    const bool own = request.name.empty();
+    Scenario scenario = own ? Scenario{} : task_named(request.name);
+    if (own || settings.find("config"))
+        scenario.model = requested_transformer(settings["config"], request.base_folder);
+    if (own || settings.find("tops")) scenario.target_tops = settings["tops"].positive();
+    if (const auto requests = settings.find("requests")) {
+        scenario.requests = requests->value().is_string()
+                                ? read_requests(read_table(request.base_folder / requests->text()))
+                                : read_requests(*requests);
+    }
+    return scenario;
+}
+
+inline ArrayEvaluator::Options requested_options(const JsonView& settings) {
+    ArrayEvaluator::Options options;
+    if (const auto model = settings.find("model")) options.model = mends_named(model->text());
+    if (const auto mapper = settings.find("mapper")) options.mapper = mapper_named(mapper->text());
+    if (const auto seed = settings.find("perturb")) options.perturb = seed->integer<std::uint64_t>();
+    return options;
+}
+
+/// What was read from the user's files, whichever way they were saved.
+inline std::string fingerprint(const Scenario& scenario) {
+    const Transformer& model = scenario.model;
+    std::string text =
+        concat(model.width, ' ', model.heads, ' ', model.kv_heads, ' ', model.head_size, ' ', model.ffn_width,
+               model.pre_norm ? " pre-norm" : "", model.gated ? " gated" : "");
+    for (const Request& request : scenario.requests)
+        text += concat(';', request.new_tokens, ' ', request.prompt_tokens, ' ', request.generated_tokens);
+    return checksum(text);
+}
+
+inline std::vector<std::string> notes_on(const Scenario& scenario, const ArrayEvaluator::Options& options) {
+    const Transformer& model = scenario.model;
+    std::vector notes{
+        concat("simulated with the ", model_name(options.model), " model and the ", name_of(options.mapper),
+               " mapper",
+               options.perturb ? concat(", with constants perturbed by seed ", *options.perturb) : ""),
+        concat("for one step of one block of ", model.name, ": width ", model.width, ", ", model.heads,
+               " heads of ", model.head_size, ", ", model.kv_heads, " KV heads, ",
+               model.gated ? "gated" : "plain", " FFN of ", model.ffn_width)};
+    if (options.model == Mends::published())
+        notes.emplace_back("the published model ignores prompts and gate matrices");
+    return notes;
+}
+
+inline Problem problem_of(const Scenario& scenario, const ArrayEvaluator::Options& options) {
+    const ArraySpace space{scenario};
+    Problem problem = Problem::of(space, ArrayEvaluator{scenario, options});
+    problem.summary = concat("A chiplet array of ", scenario.target_tops, " TOPS serving ",
+                             scenario.requests.size(), " requests to ", scenario.model.name);
+    for (const auto& metric : metrics_of(0, 0, 0, 0)) problem.metrics.push_back(metric.first);
+    problem.notes = notes_on(scenario, options);
+    problem.identity["scenario"] = fingerprint(scenario);
+    problem.reports.write = [](const StoredReport& report) { return to_json(*report.as<Report>()); };
+    problem.summarize = [](const Point& point) { return to_string(ArraySpace::decode(point)); };
+
+    OptionTable<GuidedOptions> table;
+    table.add("candidates", &GuidedOptions::candidates, "designs that are forecast for each one evaluated");
+    problem.policies.push_back(
+        {"guided", std::string{guided_summary}, table.infos(), [space, table](const PolicyRequest& request) {
+             return AnyPolicy{"guided", guided(space, table.read(request.settings))};
+         }});
+    return problem;
+}
+
+}  // namespace chiplet_array::detail
+
+inline void add_array(Catalog& catalog) {
+    namespace parts = chiplet_array::detail;
+    catalog.add(DomainEntry{
+        "array",
+        "Heterogeneous chiplet arrays for serving a language model",
+        {chiplet_array::task_names.begin(), chiplet_array::task_names.end()},
+        {{"model", "physical, or published to reproduce Beacon's figures", "physical"},
+         {"mapper", listed(chiplet_array::mapper_names), "refined"},
+         {"perturb", "seed for scaling the evaluator's constants by 0.5 to 2, unknown to policies"},
+         {"config", "the language model: a Hugging Face config.json, or its contents"},
+         {"requests", "the batch: a CSV file, or a list"},
+         {"tops", "the compute target"}},
+        [](const ProblemRequest& request) {
+            return parts::problem_of(parts::requested_scenario(request),
+                                     parts::requested_options(request.settings));
+        },
+        {{"guided", std::string{parts::guided_summary}}}});
+}
+
+}  // namespace dsekit
