@@ -5,6 +5,7 @@ project(dsekit VERSION 0.1.0 LANGUAGES CXX
 option(DSEKIT_BUILD_CLI "Build the dsekit command" ${PROJECT_IS_TOP_LEVEL})
 option(DSEKIT_BUILD_TESTS "Build the tests and the examples" OFF)
 option(DSEKIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(DSEKIT_WITH_TLS "Provide dsekit::tls, to reach language models over https" OFF)
 option(DSEKIT_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -30,6 +31,19 @@ add_library(dsekit_dsekit INTERFACE)
 add_library(dsekit::dsekit ALIAS dsekit_dsekit)
 set_target_properties(dsekit_dsekit PROPERTIES EXPORT_NAME dsekit)
 target_link_libraries(dsekit_dsekit INTERFACE dsekit::headers Boost::json)
+
+# The command always has TLS.
+if(DSEKIT_BUILD_CLI OR DSEKIT_BUILD_TESTS OR DSEKIT_BUILD_BENCHMARKS)
+    set(DSEKIT_WITH_TLS ON)
+endif()
+if(DSEKIT_WITH_TLS)
+    find_package(OpenSSL 3 REQUIRED)
+    add_library(dsekit_tls INTERFACE)
+    add_library(dsekit::tls ALIAS dsekit_tls)
+    set_target_properties(dsekit_tls PROPERTIES EXPORT_NAME tls)
+    target_compile_definitions(dsekit_tls INTERFACE DSEKIT_TLS)
+    target_link_libraries(dsekit_tls INTERFACE dsekit::headers OpenSSL::SSL OpenSSL::Crypto)
+endif()
 
 include(cmake/programs.cmake)
 if(DSEKIT_BUILD_CLI OR DSEKIT_BUILD_TESTS OR DSEKIT_BUILD_BENCHMARKS)

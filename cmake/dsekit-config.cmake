@@ -5,3 +5,8 @@ find_dependency(range-v3 CONFIG)
 find_dependency(fmt CONFIG)
 find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/dsekit-targets.cmake)
+
+if("tls" IN_LIST dsekit_FIND_COMPONENTS)
+    find_dependency(OpenSSL 3)
+    include(${CMAKE_CURRENT_LIST_DIR}/dsekit-tls-targets.cmake)
+endif()

@@ -31,6 +31,14 @@ foreach(file IN LISTS command_tests)
     set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT DSEKIT=$<TARGET_FILE:dsekit_cli>)
 endforeach()
 
+# The HTTP client faces a scripted server, through a small program.
+add_executable(llm_probe llm/probe.cpp)
+target_link_libraries(llm_probe PRIVATE dsekit::dsekit dsekit::tls)
+target_compile_options(llm_probe PRIVATE -O1)
+add_test(NAME llm/client COMMAND Python3::Interpreter -B -m unittest
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/llm)
+set_tests_properties(llm/client PROPERTIES ENVIRONMENT LLM_PROBE=$<TARGET_FILE:llm_probe>)
+
 function(add_misuse_test case expected)
     add_test(NAME misuse/${case}
              COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DCASE=${case} -DEXPECTED=${expected}

@@ -15,6 +15,19 @@ struct ProblemArguments {
     std::vector<std::string> settings;  ///< KEY=VALUE.
 };
 
+struct EndpointArguments {
+    std::optional<std::string> model;
+    std::optional<std::string> url;
+    std::optional<std::string> api;
+    std::optional<std::string> key_env;
+    std::vector<std::string> settings;  ///< KEY=VALUE.
+};
+
+struct ModelArguments {
+    EndpointArguments llm;
+    EndpointArguments embed;
+};
+
 /// What is not given keeps its default, or on resuming its last value.
 struct SearchArguments : ProblemArguments {
     std::string folder;
@@ -26,6 +39,7 @@ struct SearchArguments : ProblemArguments {
     std::optional<double> time_limit_s;
     bool converge = false;
     std::vector<std::string> warm_starts;
+    ModelArguments models;
 };
 
 struct AskArguments : SearchArguments {

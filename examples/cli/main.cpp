@@ -51,7 +51,30 @@ void add_problem_options(CLI::App& parser, cli::ProblemArguments& arguments) {
         ->allow_extra_args(false);
 }
 
+void add_model_options(CLI::App& parser, cli::ModelArguments& arguments) {
+    const auto add = [&](const std::string& name, auto& value, const std::string& form,
+                         const std::string& help) {
+        parser.add_option(name, value, help)
+            ->type_name(form)
+            ->group("Models, for the agents")
+            ->allow_extra_args(false);
+    };
+    auto& [llm, embed] = arguments;
+    add("--llm-model", llm.model, "NAME", "The language model; without one, nothing is sent anywhere");
+    add("--llm-url", llm.url, "URL",
+        "Its server, or openai, anthropic, deepseek, gemini, qwen, qwen-intl or ollama");
+    add("--llm-api", llm.api, "API", "chat, responses or anthropic (the provider's own, or chat)");
+    add("--llm-key-env", llm.key_env, "VARIABLE", "The environment variable with the key for that server");
+    add("--llm-set", llm.settings, "KEY=VALUE", "Set an option, such as effort=low or input_price=0.3");
+    add("--embed-model", embed.model, "NAME", "An embedding model, for an agent's memory");
+    add("--embed-url", embed.url, "URL", "Its server (that of the language model)");
+    add("--embed-key-env", embed.key_env, "VARIABLE",
+        "The environment variable with the key for that server");
+    add("--embed-set", embed.settings, "KEY=VALUE", "Set an option of the embedding model");
+}
+
 void add_resume_options(CLI::App& parser, cli::SearchArguments& arguments) {
+    add_model_options(parser, arguments.models);
     parser.add_option("--budget", arguments.budget, "Evaluations in all (100)")->check(whole_number);
     parser
         .add_option("--warm-start", arguments.warm_starts,

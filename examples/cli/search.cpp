@@ -19,6 +19,7 @@ RunPlan amended(RunPlan plan, const SearchArguments& arguments) {
     plan.budget = arguments.budget.value_or(plan.budget);
     plan.jobs = arguments.jobs.value_or(plan.jobs);
     plan.order = arguments.order.value_or(plan.order);
+    plan.models = models_of(arguments.models, std::move(plan.models));
     plan.warm_starts = arguments.warm_starts;
     if (arguments.time_limit_s) plan.time_limit.emplace(*arguments.time_limit_s);
     return plan;

@@ -1,6 +1,7 @@
 """The providers' side of each wire format: reading a request, and writing a reply whole or as events."""
 
 import json
+from contextlib import suppress
 
 SIGNATURE = "signed-by-the-provider"
 
@@ -170,10 +171,8 @@ class Anthropic:
         if say.text:
             content.append({"type": "text", "text": say.text})
         for id, name, arguments in calls:
-            try:
+            with suppress(ValueError):  # a stream can carry broken JSON, which `events` sends as it is
                 arguments = json.loads(arguments)
-            except ValueError:
-                pass  # only a stream can carry broken JSON, which `events` sends as it is
             content.append({"type": "tool_use", "id": id, "name": name, "input": arguments})
         stop = {"truncated": "max_tokens", "refused": "refusal"}.get(say.finish)
         usage = {"input_tokens": tokens[0] - say.cached, "output_tokens": tokens[1]}

@@ -10,6 +10,7 @@ Like a provider, it answers 400 if a tool call has no result or signed reasoning
 import json
 import threading
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
@@ -172,8 +173,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class LlmServer(ThreadingHTTPServer):
-    """`script` is a function of a Call, or a list whose last item repeats. It gives a Say, a Status, a Silence,
-    or just the text or JSON of a reply. A function may be called from several threads at once.
+    """`script` is a function of a Call, or a list whose last item repeats. It gives a Say, a Status,
+    a Silence, or just the text or JSON of a reply. A function may be called from several threads at once.
     Embeddings need no script, unless `embed` is given one. `tls` is an ssl.SSLContext."""
 
     request_queue_size = 128
@@ -197,10 +198,8 @@ class LlmServer(ThreadingHTTPServer):
         self.server_close()
 
     def finish_request(self, *arguments):
-        try:
+        with suppress(OSError):  # the client hung up
             super().finish_request(*arguments)
-        except OSError:
-            pass  # the client hung up
 
     def answer(self, call):
         embedding = call.api == "embeddings"

@@ -33,10 +33,13 @@ class Catalog {
 public:
     /// Makes the problem of a study file, whose keys are the request's settings.
     using StudyReader = std::function<Problem(const Catalog&, const ProblemRequest&)>;
+    /// Makes the models of a run from their settings; see endpoints.hpp.
+    using ModelMaker = std::function<llm::Models(const json::object&)>;
 
     void add(PolicyEntry policy) { policies_.push_back(std::move(policy)); }
     void add(DomainEntry domain) { domains_.push_back(std::move(domain)); }
     void set_study_reader(StudyReader reader) { read_study_ = std::move(reader); }
+    void set_model_maker(ModelMaker maker) { make_models_ = std::move(maker); }
 
     std::span<const PolicyEntry> policies() const { return policies_; }
     std::span<const DomainEntry> domains() const { return domains_; }
@@ -75,8 +78,16 @@ public:
         return made;
     }
 
+    /// None for empty settings. Nothing is sent until a policy calls one. Throws InputError.
+    llm::Models models(const json::object& settings) const {
+        if (settings.empty()) return {};
+        if (!make_models_) throw InputError{"this program does not call language models"};
+        return make_models_(settings);
+    }
+
     /// `choice` is a name, optionally with options, as in "nsga2:population=16,crossover=0.8".
-    AnyPolicy policy(std::string_view choice, const Problem& problem, std::size_t budget) const {
+    AnyPolicy policy(std::string_view choice, const Problem& problem, std::size_t budget,
+                     const llm::Models& models = {}) const {
         const std::size_t colon = std::min(choice.find(':'), choice.size());
         const PolicyEntry& entry = policy_entry(choice.substr(0, colon), problem);
         json::value settings = json::object{};
@@ -87,7 +98,7 @@ public:
             }
             require_known(JsonView{settings}, entry.options);
         });
-        return entry.make({JsonView{settings, entry.name}, problem, *this, budget});
+        return entry.make({JsonView{settings, entry.name}, problem, *this, budget, models});
     }
 
 private:
@@ -126,6 +137,7 @@ private:
     std::vector<PolicyEntry> policies_;
     std::vector<DomainEntry> domains_;
     StudyReader read_study_;
+    ModelMaker make_models_;
 };
 
 }  // namespace dsekit

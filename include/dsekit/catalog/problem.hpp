@@ -3,6 +3,7 @@
 #include <dsekit/catalog/any_policy.hpp>
 #include <dsekit/catalog/settings.hpp>
 #include <dsekit/io/outcome_json.hpp>
+#include <dsekit/llm/model.hpp>
 #include <dsekit/search/evaluator.hpp>
 
 #include <functional>
@@ -20,6 +21,7 @@ struct PolicyRequest {
     const Problem& problem;
     const Catalog& catalog;
     std::size_t budget;
+    const llm::Models& models;  ///< A policy that calls one keeps a copy of its pointer.
 };
 
 struct PolicyEntry {

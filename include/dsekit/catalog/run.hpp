@@ -25,7 +25,7 @@ public:
         : folder_{std::move(folder)},
           problem_{catalog.problem(plan.problem, plan.settings)},
           options_{plan.options(problem_)},
-          study_{problem_.space, catalog.policy(plan.policy, problem_, first_budget(plan, mode)), options_} {
+          study_{problem_.space, make_policy(catalog, plan, mode), options_} {
         if (use == Use::search) check_evaluator(problem_);
         options_.trials_folder = trials_path(folder_).string();
         std::vector<EarlierResults> earlier;
@@ -78,6 +78,18 @@ public:
     }
 
 private:
+    AnyPolicy make_policy(const Catalog& catalog, const RunPlan& plan, Mode mode) {
+        const llm::Models models = catalog.models(plan.models);
+        AnyPolicy policy = catalog.policy(plan.policy, problem_, first_budget(plan, mode), models);
+        const auto note_if_unused = [&](const auto& model) {
+            if (model.use_count() == 1)
+                problem_.notes.push_back(concat(policy.name, " makes no use of the model ", model->name()));
+        };
+        note_if_unused(models.chat);
+        note_if_unused(models.embedder);
+        return policy;
+    }
+
     /// The policy is made as it was at first, whatever the budget is now.
     std::size_t first_budget(const RunPlan& plan, Mode mode) const {
         return mode == Mode::start ? plan.budget

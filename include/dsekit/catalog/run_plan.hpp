@@ -22,6 +22,7 @@ struct RunPlan {
     std::size_t jobs = 1;
     std::string order = "auto";  ///< One of order_names.
     bool converge = false;       ///< Stop by the default Convergence rule.
+    json::object models{};       ///< See endpoints.hpp.
     // These two hold for one sitting, and are not stored.
     std::vector<std::string> warm_starts{};
     std::optional<std::chrono::duration<double>> time_limit{};
@@ -48,6 +49,7 @@ struct RunPlan {
     json::object to_json(const Catalog& catalog, const std::filesystem::path& folder) const {
         json::object plan{{"problem", problem}, {"settings", settings}, {"policy", policy},
                           {"jobs", jobs},       {"order", order},       {"converge", converge}};
+        if (!models.empty()) plan["models"] = models;
         if (!catalog.has_problem(problem)) {
             plan["problem"] = std::filesystem::absolute(problem).lexically_normal().string();
             plan["problem_from_run"] = std::filesystem::proximate(problem, absolute(folder)).string();
@@ -79,6 +81,7 @@ struct RunPlan {
         plan.jobs = stored["jobs"].integer<std::size_t>();
         plan.order = stored["order"].text();
         plan.converge = stored["converge"].boolean();
+        if (const auto named = stored.find("models")) plan.models = named->object();
         return plan;
     }
 };

@@ -66,6 +66,7 @@ struct Request {
     /// Asks for text that is JSON of this schema. Not every server enforces it, so the prompt must ask for
     /// JSON too, and the answer must be checked.
     std::optional<json::object> answer_schema{};
+    std::string effort{};  ///< Of reasoning; if empty, that of the endpoint.
 
     bool operator==(const Request&) const = default;
 };

@@ -109,11 +109,13 @@ inline json::object to_json(const Request& request) {
     for (const Message& message : request.messages) messages.emplace_back(to_json(message));
     out["messages"] = std::move(messages);
     if (request.answer_schema) out["answer_schema"] = *request.answer_schema;
+    if (!request.effort.empty()) out["effort"] = request.effort;
     return out;
 }
 
 inline Request request_from_json(const JsonView& stored) {
-    Request request{.system = detail::optional_text(stored, "system")};
+    Request request{.system = detail::optional_text(stored, "system"),
+                    .effort = detail::optional_text(stored, "effort")};
     for (const JsonView& tool : detail::optional_items(stored, "tools"))
         request.tools.push_back(
             {tool["name"].text(), tool["description"].text(), tool["parameters"].object()});

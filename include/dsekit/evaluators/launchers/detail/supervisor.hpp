@@ -3,6 +3,7 @@
 #include <dsekit/evaluators/launchers/detail/log.hpp>
 #include <dsekit/evaluators/launchers/detail/processes.hpp>
 #include <dsekit/evaluators/launchers/launcher.hpp>
+#include <dsekit/support/secrets.hpp>
 
 #include <poll.h>
 #include <spawn.h>
@@ -29,7 +30,10 @@ inline std::string launch_marker(const Launch& launch) {
 
 inline std::vector<std::string> environment_of(const Launch& launch) {
     std::vector<std::string> variables;
-    for (char** variable = environ; *variable; ++variable) variables.emplace_back(*variable);
+    for (char** next = environ; *next; ++next) {
+        const std::string_view variable = *next;
+        if (!is_secret(variable.substr(0, variable.find('=')))) variables.emplace_back(variable);
+    }
     const auto apply = [&](const std::string& change) {
         const std::string start = change.substr(0, change.find('=')) + '=';
         std::erase_if(variables, [&](const std::string& variable) { return variable.starts_with(start); });
