@@ -75,28 +75,25 @@ def launch() -> None:
     time_launches(20000, 1)
 
 
+def time_workers(policy: str, order: str = "finished", jobs: int = 16, trials: int = 640) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--policy", policy, "--order", order, "--jobs", jobs, "--budget", trials]
+        began = time.time()
+        finish(start(Path(folder), {"command": ["bash", "-c", UNEVEN], "env": {"LC_ALL": "C"}}, *options))
+        ended = time.time()
+        spans = [tuple(map(float, line.split())) for line in Path(folder, "spans").read_text().splitlines()]
+    shares = [
+        sum(min(end, until) - begin for begin, end in spans) / (jobs * (until - began))
+        for until in (ended, max(spans)[0])
+    ]
+    print(f"  {policy:6} as {order:9} whole run {shares[0]:.1%}, until the last launch {shares[1]:.1%}")
+
+
 def busy() -> None:
-    jobs, trials = 16, 640
-    print(f"Share of time that {jobs} workers are busy, over {trials} trials")
-    for policy, order in (
-        ("nsga2", "finished"),
-        ("tpe", "finished"),
-        ("bayes", "finished"),
-        ("nsga2", "asked"),
-    ):
-        with tempfile.TemporaryDirectory() as folder:
-            options = ["--policy", policy, "--order", order, "--jobs", jobs, "--budget", trials]
-            began = time.time()
-            finish(start(Path(folder), {"command": ["bash", "-c", UNEVEN], "env": {"LC_ALL": "C"}}, *options))
-            ended = time.time()
-            spans = [
-                tuple(map(float, line.split())) for line in Path(folder, "spans").read_text().splitlines()
-            ]
-        shares = [
-            sum(min(end, until) - begin for begin, end in spans) / (jobs * (until - began))
-            for until in (ended, max(spans)[0])
-        ]
-        print(f"  {policy:6} as {order:9} whole run {shares[0]:.1%}, until the last launch {shares[1]:.1%}")
+    print("Share of time that 16 workers are busy, over 640 trials")
+    for policy in ("nsga2", "tpe", "bayes"):
+        time_workers(policy)
+    time_workers("nsga2", "asked")
 
 
 def peak_memory_mib(process: int) -> float:
@@ -143,4 +140,3 @@ if __name__ == "__main__":
     for part in (launch, busy, limits, scalesim):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()
-            sys.stdout.flush()
