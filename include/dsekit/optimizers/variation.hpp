@@ -69,9 +69,12 @@ inline void mutate_each(const Schema& schema, Point& point, Rng& rng, double rat
     if (rate <= 0) return;
     // The gaps between changed slots are geometric, so the others cost nothing.
     const double log_miss = std::log1p(-rate);
-    const auto gap = [&] { return std::floor(std::log(1 - rng.uniform()) / log_miss); };
-    for (double position = gap(); position < static_cast<double>(schema.size()); position += 1 + gap()) {
-        const Slot& slot = schema[static_cast<std::size_t>(position)];
+    const auto gap = [&] {
+        const double misses = std::log(1 - rng.uniform()) / log_miss;
+        return static_cast<std::size_t>(std::min(misses, static_cast<double>(schema.size())));
+    };
+    for (std::size_t position = gap(); position < schema.size(); position += 1 + gap()) {
+        const Slot& slot = schema[position];
         double& coordinate = point[slot.index];
         if (!is_active(coordinate) || slot.fixed()) continue;
         if (slot.discrete()) {
