@@ -38,9 +38,9 @@ public:
             if (!point || context.space().broken_rule(*point)) continue;
             advice_.emplace_back(leads.emplace_back(appraiser_.space().decode(*point)), revision.reason);
         }
-        std::vector<Point> in_flight;
-        in_flight.reserve(context.pending().size());
-        for (const std::size_t id : context.pending()) in_flight.push_back(context.trials()[id].point);
+        std::vector<Point> in_flight(context.pending().size());
+        std::ranges::transform(context.pending(), in_flight.begin(),
+                               [&](std::size_t id) { return context.trials()[id].point; });
         return Batch::of(count, [&] {
             auto proposal = next(context, leads, in_flight);
             if (proposal) in_flight.push_back(proposal->point);
