@@ -1,62 +1,63 @@
 """Sets the designs of CHICO-Agent's Table IV beside the optimum, under the published model."""
 
+import csv
+import itertools
 import json
-import os
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-VALUES = Path(os.environ.get("DSEKIT_SHARED", "../shared")) / "reference/crosslayer-values.json"
-PROFILES = ["automotive", "balance", "mobile", "wearables"]
 
-
-def dsekit(*arguments: str, design: object = None) -> Any:
+def dsekit(*arguments: str, text: str = "") -> list[Any]:
     command = ["dsekit", *arguments, "--set", "model=published", "--json"]
-    done = subprocess.run(command, input=json.dumps(design), capture_output=True, text=True, check=True)
-    return json.loads(done.stdout)
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def design_of(record: dict[str, Any]) -> dict[str, Any]:
-    order, dataflow, split_k = record["mapping"].split("-")
-    keys = ["array", "node", "sram_kib"]
-    chiplets = [dict(zip(keys, map(int, text.split("-")), strict=True)) for text in record["chiplets"]]
-    package = {key: record[key] for key in ["style", "stack", "vertical", "lateral", "protocol", "memory"]}
-    return {
-        "chiplets": chiplets,
-        "order": int(order),
-        "dataflow": dataflow,
-        "split_k": split_k == "1",
-    } | package
+def readings(notation: str) -> Iterator[dict[str, Any]]:
+    """The design with each possible stack, which the table does not give."""
+    kinds, mapping, package = notation.split(";")
+    chiplets = []
+    for kind in kinds.split(", "):
+        sizes, _, count = kind.partition(" x")
+        array, node, sram = map(int, sizes.split("-"))
+        chiplets += [{"array": array, "node": node, "sram_kib": sram}] * int(count or 1)
+    order, dataflow, split_k = mapping.split("-")
+    style, links, memory = package.split("-")
+    lateral = links.split("/")[-1]
+    design = {"chiplets": chiplets, "order": int(order), "dataflow": dataflow, "split_k": split_k == "1"}
+    design |= {"style": style, "memory": memory, "vertical": links.split("/")[0], "lateral": lateral}
+    design["protocol"] = "UCS" if lateral == "RDL" else "UCA"
+    for height in range(2, len(chiplets) + 1) if "3D" in style else [0]:
+        for stack in itertools.permutations(range(len(chiplets)), height):
+            yield design | {"stack": stack}
 
 
-def cell(problem: str, design: dict[str, Any], optimum: float | None = None) -> str:
-    answer = dsekit("evaluate", problem, "--report", design=design)
-    if answer["status"] != "ok":
-        return "illegal | "
-    score = answer["metrics"]["score"]
-    notation = "; ".join(answer["report"]["design"].split(" | ")[:3])
-    return f"{notation} | " + (f"{score / optimum:.2f}" if optimum else f"{score:.2f}")
+def cells(problem: str, notation: str, optimum: float) -> str:
+    answers = dsekit("evaluate", problem, text="\n".join(map(json.dumps, readings(notation))))
+    scores = [answer["metrics"]["score"] for answer in answers if answer["status"] == "ok"]
+    return f"{notation.replace(';', '; ')} | " + (f"{min(scores) / optimum:.2f}" if scores else "illegal")
 
 
 def main() -> None:
-    if not VALUES.exists():
-        print(f"skipped: no {VALUES}")
-        return
-    papers = {
-        (record["workload"], entry["profile"], entry["method"]): design_of(record)
-        for record in json.loads(VALUES.read_text())["designs"]
-        for entry in record.get("paper", [])
-    }
-    print("| Problem | Optimum | Score | Annealing | Ratio | Agent | Ratio |\n" + "| --- " * 7 + "|")
-    for workload in range(1, 7):
-        for profile in PROFILES:
-            problem = f"crosslayer/wl{workload}-{profile}"
-            with tempfile.TemporaryDirectory() as folder:
-                [best] = dsekit("run", problem, "--policy", "exact", "--out", f"{folder}/run")["front"]
-            optimum = best["metrics"]["score"]
-            others = [cell(problem, papers[workload, profile, method], optimum) for method in ["SA", "agent"]]
-            print(f"| wl{workload}-{profile} | {cell(problem, best['design'])} | {' | '.join(others)} |")
+    print(
+        "| Problem | Optimum | Score | Paper's annealing | Ratio | Paper's agent | Ratio |\n"
+        + "| --- " * 7
+        + "|"
+    )
+    for name, *designs in csv.reader(Path(__file__).with_suffix(".csv").read_text().splitlines()[2:]):
+        problem = f"crosslayer/{name}"
+        with tempfile.TemporaryDirectory() as folder:
+            [result] = dsekit("run", problem, "--policy", "exact", "--out", f"{folder}/run")
+        [best] = dsekit("evaluate", problem, "--report", text=json.dumps(result["front"][0]["design"]))
+        optimum = best["metrics"]["score"]
+        notation = "; ".join(part for part in best["report"]["design"].split(" | ") if part[:2] != "UC")
+        print(
+            f"| {name} | {notation} | {optimum:.2f} |",
+            *(f"{cells(problem, each, optimum)} |" for each in designs),
+        )
 
 
 if __name__ == "__main__":

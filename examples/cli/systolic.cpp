@@ -34,7 +34,7 @@ void print_counts(const Topology& topology, const Config& config, const std::vec
 void systolic(const SystolicArguments& arguments, bool as_json) {
     Topology topology = read_topology(arguments.topology);
     const Config config = read_config(arguments.config);
-    const std::vector<Counts> counts = simulate(topology.layers, config);
+    const std::vector<Counts> counts = simulate_layers(topology.layers, config);
     if (!std::ranges::all_of(topology.layers, [&](const Layer& layer) { return is_exact(layer, config); })) {
         topology.notes.push_back(
             concat("layers marked ", as_json ? "\"exact\": false" : "*",

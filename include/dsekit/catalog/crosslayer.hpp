@@ -83,7 +83,7 @@ private:
         }
         if (!exists(request_.base_folder / setting.text())) {
             throw setting.error(
-                "expected wl1 to wl6, a topology file, or {\"m\": M, \"k\": K, \"n\": N}; there is no file '",
+                R"(expected wl1 to wl6, a topology file, or {"m": M, "k": K, "n": N}; there is no file ')",
                 setting.text(), "'");
         }
         const systolic::Topology topology = systolic::read_topology(file_at(setting));

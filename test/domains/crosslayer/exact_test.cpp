@@ -5,6 +5,7 @@
 #include "fixtures.hpp"
 
 namespace exact_test {
+namespace {
 
 using namespace fixtures;
 
@@ -57,4 +58,5 @@ TEST_CASE("exact says when no design meets the limits") {
     CHECK(result.notes.at(0).ends_with("No design meets the rules and limits"));
 }
 
+}  // namespace
 }  // namespace exact_test

@@ -11,6 +11,7 @@
 #include <sstream>
 
 namespace guided_test {
+namespace {
 
 using namespace fixtures;
 
@@ -103,4 +104,5 @@ TEST_CASE("the analyses name what bounds a design and where its energy and cost 
     CHECK(hbm.relative.energy_pj == close_to(std::sqrt(pair.totals.energy_pj / single.totals.energy_pj)));
 }
 
+}  // namespace
 }  // namespace guided_test

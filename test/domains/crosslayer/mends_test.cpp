@@ -4,6 +4,7 @@
 
 // Each mend alone, against the published model.
 namespace mends_test {
+namespace {
 
 using namespace fixtures;
 
@@ -113,7 +114,7 @@ TEST_CASE("an idle die only leaks") {
 TEST_CASE("partial sums are added locally, take four bytes, and load every link") {
     Design design = splitting(uniform(3, 3));
     design.vertical = Vertical::tsv;
-    const auto [before, after] = mended({.partial_sums = true}, design, {64, 64 * 30, 64});
+    const auto [before, after] = mended({.partial_sums = true}, design, {64, 1920, 64});
     CHECK(before.dies[1].output_bytes == 10 * 64 * 64);
     CHECK(after.dies[1].output_bytes == 4 * 64 * 64);
     CHECK(after.links[0].bytes == 2 * after.links[1].bytes);
@@ -181,4 +182,5 @@ TEST_CASE("the score is the weighted sum of value over median") {
     CHECK(model.report(uniform(1, 0)).model == "partly mended");
 }
 
+}  // namespace
 }  // namespace mends_test

@@ -5,6 +5,7 @@
 
 // Properties of the physical model, on random designs, products and constants.
 namespace physical_test {
+namespace {
 
 using namespace fixtures;
 
@@ -197,4 +198,5 @@ TEST_CASE("counting a run of tiles gives what listing them gives") {
     }
 }
 
+}  // namespace
 }  // namespace physical_test

@@ -6,6 +6,7 @@
 #include <set>
 
 namespace published_test {
+namespace {
 
 using namespace fixtures;
 using dsekit::JsonView;
@@ -121,4 +122,5 @@ TEST_CASE("a fresh calibration sample has about the medians that CarbonPATH stor
     }
 }
 
+}  // namespace
 }  // namespace published_test

@@ -8,11 +8,12 @@
 #include <vector>
 
 namespace solver_test {
+namespace {
 
 using namespace fixtures;
 
 /// Every combination of the choices other than chiplets and stack, legal or not.
-std::vector<Design> settings(Design design, const Scope& scope) {
+std::vector<Design> settings(const Design& design, const Scope& scope) {
     std::vector<Design> all{design};
     const auto vary = [&](bool applies, auto member, const auto& values) {
         if (!applies) return;
@@ -95,7 +96,7 @@ TEST_CASE("the solver finds what exhaustive search finds, on reduced spaces") {
     dsekit::Rng rng{11};
     for (int round = 0; round < 20; ++round) {
         Problem problem = random_problem(round, rng);
-        const std::size_t most = round % 5 == 4 ? 4 : 3;
+        const std::size_t most = round >= 18 ? 6 : 3 + (round % 5) / 4;
         std::vector<Chiplet> kinds{random_chiplet(rng)};
         kinds.push_back({kinds[0].array, kinds[0].node, random_sram(kinds[0].array, rng)});
         if (most == 3) kinds.push_back(random_chiplet(rng));
@@ -190,4 +191,5 @@ TEST_CASE("the solver keeps to ceilings and other requirements, and says when no
     CHECK_FALSE(none.best);
 }
 
+}  // namespace
 }  // namespace solver_test

@@ -6,6 +6,7 @@
 #include <set>
 
 namespace space_test {
+namespace {
 
 using namespace fixtures;
 using dsekit::Point;
@@ -16,9 +17,8 @@ std::string refusal(const Design& design) {
     return std::string{broken_rule(design, DieLibrary{{}}).value_or("none")};
 }
 
-template <class T>
-    requires std::copyable<T>
-Design with(Design design, T Design::* member, std::type_identity_t<T> value) {
+template <std::copyable T>
+Design with(Design design, T Design::* member, const std::type_identity_t<T>& value) {
     design.*member = value;
     return design;
 }
@@ -110,10 +110,12 @@ TEST_CASE("a blacklist is a rule with a reason, and draws avoid it however much 
 TEST_CASE("a faulty problem is refused") {
     CHECK_REFUSED(Model{{}}, "the workload has no layers");
     CHECK_REFUSED(Model({problem.workload, {1, -1, 1, 1}}), "the weight of energy must be 0 or more");
+    CHECK_REFUSED(Model({.workload = {{{1, 200'000'000, 1}}}, .mends = {}}), "K must be at most 1e8");
     CHECK_REFUSED(Model({problem.workload, {}}), "at least one weight");
     CHECK_REFUSED(Hardware({}, {.protocol_efficiency = 1.5}),
                   "protocol_efficiency must be above 0 and at most 1, found 1.5");
     CHECK_REFUSED(Hardware({}, {.link_area_share = 1000}), "the model holds from 0.025 to 600");
 }
 
+}  // namespace
 }  // namespace space_test

@@ -8,6 +8,7 @@
 #include <map>
 
 namespace files_test {
+namespace {
 
 using namespace dsekit::systolic;
 
@@ -29,14 +30,21 @@ TEST_CASE("a product's columns go by heading, or else in the order M, N, K") {
     CHECK(only_gemm("L,M,N,K\nencoder,\n#old,1,1,1\nfc,2,3,5\nL,M,N,K\n") == expected);
 }
 
+TEST_CASE("a spreadsheet's row of sums is no layer, and padding inside quotes is ignored") {
+    const Topology read = topology("Layer,M,N,K\na,\"2  \",3,5\nb,1,1,1\nTotal,3,4,6");
+    CHECK(read.layers.size() == 2);
+    CHECK(read.notes.at(0) == "net.csv: line 4: left out, as it holds the sums of the rows above");
+    CHECK(topology("Layer,M,N,K\na,2,3,5\nb,1,1,1\nsum,3,4,7").layers.size() == 3);
+}
+
 TEST_CASE("a convolution is lowered as SCALE-Sim lowers it") {
     const Layer layer = topology(convolution_header + "\nc,224,224,7,7,3,64,2,#first\n").layers.at(0);
-    CHECK(layer.gemm == Gemm{110 * 110, 147, 64});
+    CHECK(layer.gemm == Gemm{12100, 147, 64});
     CHECK(layer.input_words == 224 * 224 * 3);
     CHECK(only_gemm(
               "name,IFMAP Width,IFMAP Width,Filter Height,Filter Width,channel,x,Strides\nc,9,5,3,3,2,4,1") ==
           Gemm{21, 18, 4});
-    CHECK(only_gemm(convolution_header + "Batch Size\nc,9,5,3,3,2,4,1,8") == Gemm{8 * 21, 18, 4});
+    CHECK(only_gemm(convolution_header + "Batch Size\nc,9,5,3,3,2,4,1,8") == Gemm{168, 18, 4});
     CHECK(only_gemm(convolution_header + "\nc,9,5,3,3,2,4,1,2,") == Gemm{14, 18, 4});
     const Topology depthwise = topology(convolution_header + "\nDP1,9,5,3,3,2,4,1,");
     CHECK(depthwise.layers.size() == 2);
@@ -45,7 +53,7 @@ TEST_CASE("a convolution is lowered as SCALE-Sim lowers it") {
 
 TEST_CASE("overlapping windows are read from DRAM once, and an overflow is marked as not exact") {
     const Layer layer = convolution("c", {20, 3, 1}, {20, 3, 1}, 4, 8);
-    CHECK(simulate(layer, {}).dram_ifmap_reads == 1600);
+    CHECK(simulate_layer(layer, {}).dram_ifmap_reads == 1600);
     CHECK(is_exact(layer, {}));
     CHECK_FALSE(is_exact(layer, {.ifmap_words = 2048}));
     CHECK(convolution("c", {8, 1, 2}, {7, 1, 2}, 1, 1).input_words == 16);
@@ -122,4 +130,5 @@ TEST_CASE("a faulty configuration is reported by line or key") {
                   "line 9: SparsitySupport: expected false");
 }
 
+}  // namespace
 }  // namespace files_test

@@ -10,6 +10,7 @@
 #include <vector>
 
 namespace simulate_test {
+namespace {
 
 using namespace dsekit::systolic;
 
@@ -209,4 +210,5 @@ TEST_CASE("sizes out of range are refused") {
     CHECK_REFUSED(simulate({}, {.ofmap_words = 0}), "an SRAM's size in words must be from 1024");
 }
 
+}  // namespace
 }  // namespace simulate_test

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,7 +29,7 @@ inline Breakdown ranked(Breakdown parts) {
     for (const Share& part : parts) total += part.value;
     std::erase_if(parts, [&](const Share& part) { return std::abs(part.value) <= 1e-12 * std::abs(total); });
     for (Share& part : parts) part.fraction = part.value / total;
-    std::ranges::stable_sort(parts, std::greater{}, &Share::value);
+    std::ranges::sort(parts, {}, [](const Share& part) { return std::pair{-part.value, part.name}; });
     return parts;
 }
 

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,7 +36,7 @@ public:
     Critique critique(Context& context, std::span<const Reported<Report>> trials) {
         for (const auto& [trial, report] : trials) {
             forecast_.learn(report);
-            seen_.push_back({trial.id, report});
+            seen_.push_back({trial.id, std::make_shared<const Report>(report)});
         }
         if (seen_.empty()) return {};
         const detail::Merit merit{context, forecast_.experience().scale};
@@ -43,17 +44,17 @@ public:
 
         std::vector<Lead> leads;
         for (const Lead& lead : leads_) leads.push_back(assess(lead.design, merit));
-        climb(context, seen_.front().report.design, merit, leads);
-        climb(context, seen_[context.rng().below(std::min<std::size_t>(seen_.size(), 20))].report.design,
+        climb(context, seen_.front().report->design, merit, leads);
+        climb(context, seen_[context.rng().below(std::min<std::size_t>(seen_.size(), 20))].report->design,
               merit, leads);
         climb(context, best_uniform_start(merit, context.rng()), merit, leads);
-        return {findings_of(seen_.front().report), advise(context, std::move(leads))};
+        return {findings_of(*seen_.front().report), advise(context, leads)};
     }
 
 private:
     struct Seen {
         std::size_t trial;
-        Report report;
+        std::shared_ptr<const Report> report;
         double merit = 0;
     };
 
@@ -67,10 +68,10 @@ private:
     static constexpr std::size_t most_advice = 16;
 
     void rank_trials(const detail::Merit& merit) {
-        for (Seen& seen : seen_) seen.merit = merit(seen.report.totals);
-        std::ranges::stable_sort(seen_, {}, &Seen::merit);
+        for (Seen& seen : seen_) seen.merit = merit(seen.report->totals);
+        std::ranges::sort(seen_, {}, [](const Seen& seen) { return std::pair{seen.merit, seen.trial}; });
         std::vector<const Report*> anchors;
-        for (const Seen& seen : seen_ | std::views::take(most_anchors)) anchors.push_back(&seen.report);
+        for (const Seen& seen : seen_ | std::views::take(most_anchors)) anchors.push_back(seen.report.get());
         forecast_.anchor(anchors);
     }
 
@@ -89,7 +90,7 @@ private:
         std::vector<Lead> starts;
         for (int draw = 0; draw < 8; ++draw)
             starts.push_back(
-                assess(detail::random_uniform_design(seen_.front().report.design, scope_, rng), merit));
+                assess(detail::random_uniform_design(seen_.front().report->design, scope_, rng), merit));
         return std::ranges::min(starts, {}, &Lead::merit).design;
     }
 
@@ -111,16 +112,19 @@ private:
 
     /// Forecasts are less sure far from what was tried, so by turns such designs get the benefit of the
     /// doubt.
-    std::vector<Revision> advise(const Context& context, std::vector<Lead> leads) {
+    std::vector<Revision> advise(const Context& context, const std::vector<Lead>& leads) {
         constexpr std::array doubts{0.0, 0.06, 0.24};
         const double doubt = doubts[critiques_++ % doubts.size()];
-        std::ranges::stable_sort(leads, {}, [&](const Lead& lead) {
-            return lead.merit - doubt * std::sqrt(std::min(1.0, lead.expected.novelty));
-        });
+        std::vector<std::pair<double, const Lead*>> ranking;
+        ranking.reserve(leads.size());
+        for (const Lead& lead : leads)
+            ranking.emplace_back(lead.merit - doubt * std::sqrt(std::min(1.0, lead.expected.novelty)), &lead);
+        std::ranges::sort(ranking);
         const Seen& best = seen_.front();
         std::vector<Revision> revisions;
         leads_.clear();
-        for (const Lead& lead : leads) {
+        for (const auto& ranked : ranking) {
+            const Lead& lead = *ranked.second;
             if (revisions.size() == most_advice) break;
             if (lead.expected.is_known || (!leads_.empty() && leads_.back().merit == lead.merit)) continue;
             const auto point = legal_point(context, lead.design);
@@ -136,10 +140,10 @@ private:
     static std::string reason_for(const Lead& lead, const Seen& base) {
         const auto change = [&](const Figure& figure) {
             const long percent =
-                std::lround(100 * (lead.expected.figures.*figure.of / base.report.totals.*figure.of - 1));
+                std::lround(100 * (lead.expected.figures.*figure.of / base.report->totals.*figure.of - 1));
             return concat(figure.quantity, percent < 0 ? " " : " +", percent, '%');
         };
-        const LatencyBound bound = latency_bound(base.report);
+        const LatencyBound bound = latency_bound(*base.report);
         return concat("against trial ", base.trial, ", which is bound by ", bound.resource, ", expect ",
                       listed(figures, change));
     }

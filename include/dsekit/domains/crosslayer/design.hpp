@@ -99,7 +99,7 @@ inline constexpr auto every = [] {
 /// Throws InputError if no value has this name.
 template <NamedEnum Enum>
 Enum named(std::string_view what, std::string_view text) {
-    const auto found = std::ranges::find(every<Enum>, text, name<Enum>);
+    const auto* found = std::ranges::find(every<Enum>, text, name<Enum>);
     if (found == every<Enum>.end()) throw unknown(what, text, names(Enum{}));
     return *found;
 }

@@ -26,6 +26,9 @@ inline void check(const Problem& problem) {
     if (problem.workload.empty()) throw InputError{"the workload has no layers"};
     for (const Layer& layer : problem.workload) {
         systolic::check(layer.gemm);
+        if (!problem.mends.stall_free && layer.gemm.k > 100'000'000) {
+            throw InputError{"K must be at most 1e8 where stalls are simulated, found ", layer.gemm.k};
+        }
         if (layer.repeats < 1) throw InputError{"a layer must run at least once, found ", layer.repeats};
     }
     for (const Figure& figure : figures) {

@@ -3,38 +3,15 @@
 // Branch and bound over all canonical designs. It reads the model, so it is a solver and not a search policy.
 
 #include <dsekit/domains/crosslayer/bounds.hpp>
+#include <dsekit/domains/crosslayer/solution.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <functional>
-#include <optional>
 #include <queue>
 #include <vector>
 
 namespace dsekit::crosslayer {
-
-struct SolverOptions {
-    /// What to minimise instead of the model's score. No slope may be negative.
-    std::optional<ScoreScale> objective{};
-    Figures ceilings{HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL};
-    /// Any further requirement. Unlike the blacklist and the ceilings, it prunes nothing.
-    std::function<bool(const Design&, const Figures&)> accepts{};
-};
-
-struct Solution {
-    std::optional<Design> best;   ///< Empty if none is allowed, or none was found yet.
-    double value = HUGE_VAL;      ///< Its objective.
-    double lower_bound = 0;       ///< On the objective of every allowed design.
-    bool proved = false;          ///< Whether the search was complete.
-    std::size_t evaluations = 0;  ///< Of complete designs.
-
-    /// The share of `value` by which the best design may be better still.
-    double gap() const {
-        if (proved) return 0;
-        return best ? (value - lower_bound) / std::abs(value) : HUGE_VAL;
-    }
-};
 
 /// Decides arrays and nodes, then mapping and memory, best bound first; then packaging, SRAM sizes and
 /// wiring, depth first. It keeps to the problem's rules and blacklist.
@@ -242,7 +219,10 @@ private:
         bounds_.bound_manufacture(design_, package_.dies, least);
         bounds_.bound_execution(plans_, design_, package_, least);
         if (!promising(least)) return;
-        if (die == dies_.size()) return try_wirings(least);
+        if (die == dies_.size()) {
+            try_wirings(least);
+            return;
+        }
         Chiplet& chiplet = design_.chiplets[die];
         for (const int kib : sram_choices(chiplet.array)) {
             chiplet.sram_kib = kib;

@@ -43,8 +43,8 @@ inline Layer convolution(std::string name, const Axis& height, const Axis& width
             batch * height.covered() * width.covered() * channels};
 }
 
-/// Whether simulate() gives SCALE-Sim's own figures. It does not for a convolution whose input overflows its
-/// SRAM: then the DRAM input reads, and the stalls, are those of the lowered product.
+/// Whether simulate_layer() gives SCALE-Sim's own figures. It does not for a convolution whose input
+/// overflows its SRAM: then the DRAM input reads, and the stalls, are those of the lowered product.
 inline bool is_exact(const Layer& layer, const Config& config) {
     const Count lowered = layer.gemm.m * layer.gemm.k;
     if (layer.input_words == lowered) return true;
@@ -52,7 +52,7 @@ inline bool is_exact(const Layer& layer, const Config& config) {
     return layer.input_words < detail::remembered_words(config.ifmap_words);
 }
 
-inline Counts simulate(const Layer& layer, const Config& config) {
+inline Counts simulate_layer(const Layer& layer, const Config& config) {
     Counts counts = simulate(layer.gemm, config);
     if (!config.bandwidth && layer.input_words < detail::remembered_words(config.ifmap_words))
         counts.dram_ifmap_reads = layer.input_words;
@@ -60,12 +60,12 @@ inline Counts simulate(const Layer& layer, const Config& config) {
 }
 
 /// Layers of the same shape are simulated once. An InputError names the layer.
-inline std::vector<Counts> simulate(const std::vector<Layer>& layers, const Config& config) {
+inline std::vector<Counts> simulate_layers(const std::vector<Layer>& layers, const Config& config) {
     std::map<std::pair<Gemm, Count>, Counts> known;
     std::vector<Counts> counts;
     for (const Layer& layer : layers) {
         const auto [entry, is_new] = known.try_emplace({layer.gemm, layer.input_words});
-        if (is_new) entry->second = within(layer.name, [&] { return simulate(layer, config); });
+        if (is_new) entry->second = within(layer.name, [&] { return simulate_layer(layer, config); });
         counts.push_back(entry->second);
     }
     return counts;

@@ -3,6 +3,7 @@
 // SCALE-Sim 2.0.2's double-buffered operand SRAM, advanced from one refill to the next instead of by cycle.
 
 #include <dsekit/domains/systolic/skew.hpp>
+#include <dsekit/support/error.hpp>
 
 #include <algorithm>
 
@@ -90,7 +91,10 @@ public:
         if (step != next_step_) return 0;
         const Count moves_before = window_.moves();
         next_step_ = feed_ == Feed::stationary ? load_row(rows_ - 1 - step) : stream_diagonal(step - delay_);
-        return window_.moves() == moves_before ? 0 : window_.moves() * (refill_lines_ + 1) - 2 - now;
+        if (window_.moves() == moves_before) return 0;
+        if (window_.moves() > most_moves_)
+            throw InputError{"an SRAM thrashes for over 1e18 words, too many to count"};
+        return window_.moves() * (refill_lines_ + 1) - 2 - now;
     }
 
 private:
@@ -132,6 +136,7 @@ private:
     Count delay_;  ///< Steps before streaming starts.
     Count bandwidth_;
     Count refill_lines_;
+    Count most_moves_ = static_cast<Count>(1e18) / (refill_lines_ * bandwidth_);
     Window window_;
     Count strip_ = 0;
     Count lanes_ = 0;

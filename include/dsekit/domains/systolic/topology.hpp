@@ -7,6 +7,8 @@
 #include <dsekit/domains/systolic/layer.hpp>
 #include <dsekit/io/table.hpp>
 
+#include <boost/algorithm/string/trim.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -61,6 +63,11 @@ public:
         }
         if (rows.empty())
             throw file_.error("no layers; expected rows of name, M, N, K, or of a name and 7 sizes");
+        if (ends_with_sums(rows)) {
+            topology_.notes.emplace_back(
+                rows.back().error("left out, as it holds the sums of the rows above").what());
+            rows.pop_back();
+        }
         // Version 2 reads one more number as a second stride. If only some rows have it, it is a slip.
         if (!is_gemm() && !second_stride_ &&
             std::ranges::all_of(rows, [&](const Record& row) { return has_extra_number(row); })) {
@@ -134,8 +141,14 @@ private:
                                    [&](std::size_t cell) { return a[cell] == b[cell]; });
     }
 
-    static Count size_in(const Record& row, std::size_t cell, const SizeColumn& column) {
+    /// Also if it is padded inside quotes.
+    static std::optional<double> number_in(const Record& row, std::size_t cell) {
         const auto number = row.to_number(cell);
+        return number ? number : dsekit::detail::plain_number(boost::trim_copy(std::string{row[cell]}));
+    }
+
+    static Count size_in(const Record& row, std::size_t cell, const SizeColumn& column) {
+        const auto number = number_in(row, cell);
         if (number && *number >= 1 && *number <= 1e12 && *number == std::floor(*number))
             return static_cast<Count>(*number);
         throw row.error(column.name, ": expected a whole number from 1 to 1e12, found ",
@@ -145,6 +158,16 @@ private:
     static Count optional_size(const Record& row, std::optional<std::size_t> cell, const SizeColumn& column,
                                Count otherwise) {
         return cell && !row[*cell].empty() ? size_in(row, *cell, column) : otherwise;
+    }
+
+    bool ends_with_sums(const std::vector<Record>& rows) const {
+        const std::string name = folded_name(rows.back()[name_]);
+        if (rows.size() < 2 || (!name.starts_with("total") && !name.starts_with("sum"))) return false;
+        return std::ranges::all_of(cells_, [&](std::size_t cell) {
+            double all = 0;
+            for (const Record& row : rows) all += number_in(row, cell).value_or(0);
+            return all == 2 * number_in(rows.back(), cell).value_or(0);
+        });
     }
 
     void read_row(const Record& row) {
@@ -194,8 +217,9 @@ private:
         const std::string_view ratio = row[extra_cell()];
         const std::size_t colon = ratio.find(':');
         if (colon == std::string_view::npos || ratio.starts_with('#') ||
-            ratio.substr(0, colon) == ratio.substr(colon + 1) || !topology_.notes.empty())
+            ratio.substr(0, colon) == ratio.substr(colon + 1))
             return;
+        if (std::exchange(noted_sparsity_, true)) return;
         topology_.notes.emplace_back(
             row.error("sparsity such as ", ratio, " is not modelled; layers count as dense").what());
     }
@@ -207,6 +231,7 @@ private:
     std::size_t name_ = 0;
     std::optional<std::size_t> batch_;
     std::optional<std::size_t> second_stride_;
+    bool noted_sparsity_ = false;
     Topology topology_;
 };
 

@@ -126,7 +126,9 @@ struct Experience {
         learn_energy(report);
         learn_cost(report);
         PerLink<LinkReport> links = report.links;  // the slowest last, since it matters most
-        std::ranges::stable_sort(links, std::greater{}, &LinkReport::bytes_per_ns);
+        std::ranges::sort(links, {}, [](const LinkReport& link) {
+            return std::tuple{-link.bytes_per_ns, link.from, link.to};
+        });
         for (const LinkReport& link : links) learn_link(report, link);
         learn_floorplan(report);
     }

@@ -71,7 +71,8 @@ private:
     static Workload heaviest_layers(Workload workload) {
         constexpr std::size_t most = 12;
 
-        std::ranges::stable_sort(workload, std::greater{}, &Layer::macs);
+        std::ranges::sort(workload, std::greater{},
+                          [](const Layer& layer) { return std::pair{layer.macs(), layer.gemm}; });
         workload.resize(std::min(most, workload.size()));
         return workload;
     }

@@ -84,8 +84,8 @@ private:
 
     double port_rate(std::size_t die) const {
         const double channel = known_.channel_rate(index(design_.memory));
-        const double ground =
-            channel * parts_[known_.mended ? 0 : (is_upper(die) ? base_ : die)].key.channels();
+        const std::size_t below = is_upper(die) ? base_ : die;
+        const double ground = channel * parts_[known_.mended ? 0 : below].key.channels();
         return (is_upper(die) ? std::min(ground, vertical_rate(die)) : ground) *
                (known_.mended ? 1 : parts_[die].clock_ghz);
     }
