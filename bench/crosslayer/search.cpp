@@ -4,6 +4,7 @@
 #include <dsekit/catalog/crosslayer.hpp>
 #include <dsekit/optimizers/nsga2.hpp>
 #include <dsekit/optimizers/random.hpp>
+#include <dsekit/optimizers/tpe.hpp>
 #include <dsekit/search/search.hpp>
 
 #include <fmt/format.h>
@@ -99,6 +100,7 @@ AnyPolicy policy_named(const std::string& name, const dsekit::Space<Design>& spa
     if (name == "anneal") return {name, dsekit::Anneal{}};
     if (name == "carbonpath") return {name, dsekit::Anneal{{.schedule = carbonpath_schedule}}};
     if (name == "nsga2") return {name, dsekit::Nsga2{}};
+    if (name == "tpe") return {name, dsekit::Tpe{}};
     return {name, dsekit::Random{}};
 }
 
@@ -162,7 +164,8 @@ int main(int argc, char** argv) try {
     } else if (part == "exact") {
         time_proofs();
     } else if (part == "policies") {
-        compare_all(suites, {{"guided", 100}, {"anneal", 100}, {"nsga2", 100}, {"random", 100}}, seeds);
+        compare_all(suites, {{"guided", 100}, {"tpe", 100}, {"anneal", 100}, {"nsga2", 100}, {"random", 100}},
+                    seeds);
     } else if (part == "annealing") {
         compare_all(std::span{suites}.first(1), {{"anneal", 1000}, {"carbonpath", 75'650}}, seeds);
     } else {

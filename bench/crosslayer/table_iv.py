@@ -35,29 +35,35 @@ def readings(notation: str) -> Iterator[dict[str, Any]]:
             yield design | {"stack": stack}
 
 
-def cells(problem: str, notation: str, optimum: float) -> str:
+def best_score(problem: str, notation: str) -> float | None:
     answers = dsekit("evaluate", problem, text="\n".join(map(json.dumps, readings(notation))))
-    scores = [answer["metrics"]["score"] for answer in answers if answer["status"] == "ok"]
-    return f"{notation.replace(';', '; ')} | " + (f"{min(scores) / optimum:.2f}" if scores else "illegal")
+    return min((answer["metrics"]["score"] for answer in answers if answer["status"] == "ok"), default=None)
+
+
+def solve(problem: str) -> tuple[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        [result] = dsekit("run", problem, "--policy", "exact", "--out", f"{folder}/run")
+    [best] = dsekit("evaluate", problem, "--report", text=json.dumps(result["front"][0]["design"]))
+    parts = best["report"]["design"].split(" | ")
+    return "; ".join(part for part in parts if not part.startswith("UC")), best["metrics"]["score"]
 
 
 def main() -> None:
-    print(
-        "| Problem | Optimum | Score | Paper's annealing | Ratio | Paper's agent | Ratio |\n"
-        + "| --- " * 7
-        + "|"
-    )
-    for name, *designs in csv.reader(Path(__file__).with_suffix(".csv").read_text().splitlines()[2:]):
-        problem = f"crosslayer/{name}"
-        with tempfile.TemporaryDirectory() as folder:
-            [result] = dsekit("run", problem, "--policy", "exact", "--out", f"{folder}/run")
-        [best] = dsekit("evaluate", problem, "--report", text=json.dumps(result["front"][0]["design"]))
-        optimum = best["metrics"]["score"]
-        notation = "; ".join(part for part in best["report"]["design"].split(" | ") if part[:2] != "UC")
-        print(
-            f"| {name} | {notation} | {optimum:.2f} |",
-            *(f"{cells(problem, each, optimum)} |" for each in designs),
-        )
+    print("| Problem | Optimum | Score | Paper's annealing | Ratio | Paper's agent | Ratio |")
+    print("| --- " * 7 + "|")
+    over_printed: dict[str, list[float]] = {"annealing": [], "agent": []}
+    for row in csv.DictReader(Path(__file__).with_suffix(".csv").read_text().splitlines()[1:]):
+        problem = f"crosslayer/{row['problem']}"
+        notation, optimum = solve(problem)
+        cells = [row["problem"], notation, f"{optimum:.2f}"]
+        for method, ratios in over_printed.items():
+            score = best_score(problem, row[method])
+            cells += [row[method].replace(";", "; "), f"{score / optimum:.2f}" if score else "illegal"]
+            if score:
+                ratios.append(score / float(row[f"{method}_cost"]))
+        print("|", " | ".join(cells), "|")
+    for method, ratios in over_printed.items():
+        print(f"{method}, score over Table III's cost:", *(f"{ratio:.1f}" for ratio in sorted(ratios)))
 
 
 if __name__ == "__main__":

@@ -69,6 +69,13 @@ std::string concat(const Pieces&... pieces) {
     return detail::TextPiece::join({pieces...});
 }
 
+/// `text` without any of the `padding` characters at its ends.
+constexpr std::string_view trimmed(std::string_view text, std::string_view padding = " \t\r\n") {
+    const std::size_t first = text.find_first_not_of(padding);
+    return first == std::string_view::npos ? ""
+                                           : text.substr(first, text.find_last_not_of(padding) + 1 - first);
+}
+
 /// `number` to a few significant digits, for people to read.
 inline std::string rounded(double number, int digits = 4) {
     std::array<char, 48> text{};

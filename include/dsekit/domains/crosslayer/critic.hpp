@@ -43,6 +43,7 @@ public:
         rank_trials(merit);
 
         std::vector<Lead> leads;
+        leads.reserve(1024);
         for (const Lead& lead : leads_) leads.push_back(assess(lead.design, merit));
         climb(context, seen_.front().report->design, merit, leads);
         climb(context, seen_[context.rng().below(std::min<std::size_t>(seen_.size(), 20))].report->design,
@@ -88,6 +89,7 @@ private:
 
     Design best_uniform_start(const detail::Merit& merit, Rng& rng) const {
         std::vector<Lead> starts;
+        starts.reserve(8);
         for (int draw = 0; draw < 8; ++draw)
             starts.push_back(
                 assess(detail::random_uniform_design(seen_.front().report->design, scope_, rng), merit));

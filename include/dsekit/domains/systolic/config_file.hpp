@@ -5,9 +5,6 @@
 #include <dsekit/domains/systolic/simulate.hpp>
 #include <dsekit/io/table.hpp>
 
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/trim.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -34,7 +31,7 @@ public:
             const std::size_t mark = line.find_first_of(":=");
             if (mark == std::string::npos) continue;
             settings_.push_back(
-                {folded_name(trimmed(line.substr(0, mark))), trimmed(line.substr(mark + 1)), number});
+                {folded_name(bare(line.substr(0, mark))), bare(line.substr(mark + 1)), number});
         }
     }
 
@@ -46,7 +43,7 @@ public:
     Count count(std::string_view key, bool is_list = false) const {
         const Setting& setting = at(key);
         const std::string text =
-            trimmed(setting.value.substr(0, is_list ? setting.value.find(',') : std::string::npos));
+            bare(setting.value.substr(0, is_list ? setting.value.find(',') : std::string::npos));
         const auto number = dsekit::detail::plain_number(text);
         if (number && *number >= 1 && *number <= 1e12 && *number == std::floor(*number))
             return static_cast<Count>(*number);
@@ -76,9 +73,8 @@ private:
         std::size_t line;
     };
 
-    static std::string trimmed(const std::string& text) {
-        return boost::trim_copy_if(text, boost::is_any_of(" \t\r\"'\xC2\xA0"));
-    }
+    /// Without blanks, no-break spaces or quotes around it.
+    static std::string bare(std::string_view text) { return std::string{trimmed(text, " \t\r\"'\xC2\xA0")}; }
 
     const Setting& at(std::string_view key) const {
         const auto first = std::ranges::find(settings_, folded_name(key), &Setting::key);

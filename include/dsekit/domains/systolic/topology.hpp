@@ -7,8 +7,6 @@
 #include <dsekit/domains/systolic/layer.hpp>
 #include <dsekit/io/table.hpp>
 
-#include <boost/algorithm/string/trim.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -144,7 +142,7 @@ private:
     /// Also if it is padded inside quotes.
     static std::optional<double> number_in(const Record& row, std::size_t cell) {
         const auto number = row.to_number(cell);
-        return number ? number : dsekit::detail::plain_number(boost::trim_copy(std::string{row[cell]}));
+        return number ? number : dsekit::detail::plain_number(trimmed(row[cell]));
     }
 
     static Count size_in(const Record& row, std::size_t cell, const SizeColumn& column) {
