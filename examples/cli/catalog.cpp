@@ -14,6 +14,7 @@ const dsekit::Catalog& catalog() {
         cli::add_study_files(parts);
         cli::add_soc(parts);
         cli::add_crosslayer(parts);
+        cli::add_array(parts);
         dsekit::add_synthetic(parts);
         return parts;
     }();

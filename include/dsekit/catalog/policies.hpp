@@ -12,6 +12,17 @@ namespace dsekit {
 
 namespace detail {
 
+inline PolicyEntry random_entry() {
+    return {"random",
+            "Random legal designs, none twice",
+            {{"walk", "take one random step from each design to the next, by the problem's moves", "false"}},
+            [](const PolicyRequest& request) {
+                const auto walk = request.settings.find("walk");
+                return walk && walk->boolean() ? AnyPolicy{"random", RandomWalk{}}
+                                               : AnyPolicy{"random", Random{}};
+            }};
+}
+
 inline PolicyEntry grid_entry() {
     return policy_entry<Grid>(
         "Every legal design in order; from coarse to fine if the budget is too small",
@@ -84,9 +95,7 @@ inline PolicyEntry ppo_entry() {
 
 /// Adds the black-box policies.
 inline void add_policies(Catalog& catalog) {
-    catalog.add(PolicyEntry{"random", "Random legal designs, none twice", {}, [](const PolicyRequest&) {
-                                return AnyPolicy{"random", Random{}};
-                            }});
+    catalog.add(detail::random_entry());
     catalog.add(detail::grid_entry());
     catalog.add(detail::nsga2_entry());
     catalog.add(detail::tpe_entry());
