@@ -1,6 +1,7 @@
 // dsekit list and dsekit describe.
 
 #include <dsekit/io/problem_json.hpp>
+#include <dsekit/space/outline.hpp>
 #include <dsekit/space/size.hpp>
 
 #include "catalog.hpp"
@@ -42,36 +43,6 @@ json::object catalog_to_json() {
     return {{"problems", json::value_from(catalog().problem_names())},
             {"domains", domains},
             {"policies", policies}};
-}
-
-/// One row for each run of slots with the same values, so that a hundred nodes take one line.
-Rows parameter_rows(const Schema& schema) {
-    const auto values_of = [](const Slot& slot) {
-        return slot.description() + (slot.condition_text.empty() ? "" : ", when " + slot.condition_text);
-    };
-    Rows rows;
-    for (std::size_t first = 0, end = 0; first < schema.size(); first = end) {
-        if (schema[first].element_slots > 0) {
-            const Slot& length = schema[first];
-            rows.push_back({length.path, values_of(length)});
-            for (std::size_t i = 1; i <= length.element_slots; ++i) {
-                std::string path = schema[first + i].path;
-                rows.push_back({path.replace(path.find("[0]"), 3, "[]"), values_of(schema[first + i])});
-            }
-            end = first + 1 +
-                  length.element_slots * static_cast<std::size_t>(*length.value(length.high()).number());
-            continue;
-        }
-        const std::string values = values_of(schema[first]);
-        while (end < schema.size() && values_of(schema[end]) == values && schema[end].element_slots == 0)
-            ++end;
-        if (end - first < 6) end = first + 1;
-        rows.push_back({end == first + 1 ? schema[first].path
-                                         : concat(schema[first].path, " ... ", schema[end - 1].path, " (",
-                                                  end - first, ")"),
-                        values});
-    }
-    return rows;
 }
 
 std::string size_text(const SpaceSize& size) {
@@ -139,7 +110,10 @@ void describe(const ProblemArguments& arguments, bool as_json) {
     std::cout << printable(problem.name + (problem.summary.empty() ? "" : ": " + problem.summary)) << '\n';
     std::cout << "Size: " << size_text(size) << '\n';
     for (const std::string& note : problem.notes) std::cout << "Note: " << printable(note) << '\n';
-    print_section("Parameters", parameter_rows(problem.space.schema()));
+    Rows parameters;
+    for (const SlotGroup& group : outline(problem.space.schema()))
+        parameters.push_back({group.label, group.values});
+    print_section("Parameters", parameters);
 
     Rows rules;
     for (const Rule& rule : problem.space.rules()) rules.push_back({rule.description});

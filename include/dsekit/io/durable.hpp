@@ -41,7 +41,7 @@ Result<typename Space::Design> search(Space space, Evaluate&& evaluate, Policy p
                                       const RunFolder& folder) {
     using Design = typename Space::Design;
     options = with_objectives_of<Design>(evaluate, std::move(options));
-    options.trials_folder = trials_path(folder.path).string();
+    options.run_folder = absolute(folder.path).string();
     options.check();
     check_evaluator(evaluate);
     std::vector<EarlierResults> earlier;

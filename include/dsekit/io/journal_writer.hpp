@@ -46,6 +46,13 @@ public:
 
     void budget_changed(std::size_t budget) override { write({{"event", "budget"}, {"budget", budget}}); }
 
+    void exchanged(const Exchange& exchange) override {
+        write({{"event", "exchange"},
+               {"errand", exchange.errand},
+               {"question", exchange.question},
+               {"answer", parse_json(exchange.answer)}});
+    }
+
 private:
     using Clock = std::chrono::steady_clock;
     /// An in-process evaluation is cheap if it takes less than this.

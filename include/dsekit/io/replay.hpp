@@ -36,6 +36,9 @@ public:
             Proposal imported = proposal(event);
             require_new(
                 study_.add_point(std::move(imported.point), outcome(event), std::move(imported.origin)));
+        } else if (name == "exchange" && study_.context().errands()) {
+            study_.context().errands()->restore({event["errand"].integer<std::size_t>(),
+                                                 event["question"].text(), to_text(event["answer"].value())});
         } else if (name == "budget") {
             study_.set_budget(event["budget"].integer<std::size_t>());
         } else if (name == "resume") {

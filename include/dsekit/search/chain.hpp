@@ -25,24 +25,42 @@ public:
 
     Chain(First first, Second second) : first_{std::move(first)}, second_{std::move(second)} {}
 
+    bool reads_reports() const { return dsekit::reads_reports(first_) || dsekit::reads_reports(second_); }
+
     Critique critique(Context& context, std::span<const Reported<Report>> trials) {
-        std::vector<std::size_t> ids(trials.size());
-        std::ranges::transform(trials, ids.begin(), [](const auto& reported) { return reported.trial.id; });
-        Critique critique = first_.critique(context, with_reports<ReportOf<First>>(context, ids));
-        const auto for_second = with_reports<ReportOf<Second>>(context, ids);
+        for (const auto& reported : trials) for_first_.push_back(reported.trial.id);
+        if (!earlier_) {
+            for_second_.insert(for_second_.end(), for_first_.begin(), for_first_.end());
+            Critique first = first_.critique(
+                context, with_reports<ReportOf<First>>(context, std::exchange(for_first_, {})));
+            if (first.pending) return first;
+            earlier_ = std::move(first);
+        }
+        Critique both = second_opinion(
+            context, with_reports<ReportOf<Second>>(context, std::exchange(for_second_, {})), *earlier_);
+        if (!both.pending) earlier_.reset();
+        return both;
+    }
+
+private:
+    Critique second_opinion(Context& context, std::span<const Reported<ReportOf<Second>>> trials,
+                            Critique critique) {
         if constexpr (Refiner<Second>) {
-            return second_.refine(context, for_second, std::move(critique));
+            return second_.refine(context, trials, std::move(critique));
         } else {
-            Critique more = second_.critique(context, for_second);
+            Critique more = second_.critique(context, trials);
             std::ranges::move(more.findings, std::back_inserter(critique.findings));
             std::ranges::move(more.revisions, std::back_inserter(critique.revisions));
+            critique.pending = more.pending;
             return critique;
         }
     }
 
-private:
     First first_;
     Second second_;
+    std::vector<std::size_t> for_first_;
+    std::vector<std::size_t> for_second_;
+    std::optional<Critique> earlier_;  ///< The first one's, while the second is thinking.
 };
 
 }  // namespace dsekit

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <dsekit/search/errands.hpp>
 #include <dsekit/search/history.hpp>
 #include <dsekit/space/enumeration.hpp>
 #include <dsekit/space/flat_space.hpp>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -49,6 +51,14 @@ public:
     /// Takes back a remark that is no longer true.
     void retract(const std::string& remark) { std::erase(notes_, remark); }
     const std::vector<std::string>& notes() const { return notes_; }
+
+    /// Where the run is kept, for files of the policy's own. Empty unless it is durable.
+    const std::string& folder() const { return folder_; }
+
+    /// Null until the policy first waits for outside work.
+    Errands* errands() const { return errands_.get(); }
+    void set_errands(std::unique_ptr<Errands> errands) { errands_ = std::move(errands); }
+    bool has_errands() const { return errands_ && errands_->outstanding(); }
 
     /// Whether a settled point has a trial or a claim.
     bool taken(const Point& point) const {
@@ -173,7 +183,9 @@ private:
     Rng rng_;
     std::size_t budget_;
     std::vector<std::size_t> pending_;
+    std::string folder_;
     std::vector<std::string> notes_;
+    std::unique_ptr<Errands> errands_;
     History::Index claimed_;  ///< Only its keys are used.
     std::optional<std::vector<Point>> untried_;
     std::size_t list_again_at_ = 0;

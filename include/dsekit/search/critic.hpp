@@ -26,6 +26,8 @@ struct Revision {
 struct Critique {
     std::vector<std::string> findings{};
     std::vector<Revision> revisions{};  ///< The most promising first.
+    std::optional<std::size_t> base{};  ///< The trial that the findings are about, if they are about one.
+    bool pending = false;  ///< The critic is still thinking, and must be called again, with any newer trials.
 };
 
 /// A finished trial with its report.

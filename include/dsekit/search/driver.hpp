@@ -42,7 +42,7 @@ public:
           options_{options},
           external_{is_external(evaluate)},
           in_asked_order_{options.order == Order::asked || (options.order == Order::automatic && !external_)},
-          workers_{options.jobs > 1 || external_} {}
+          threaded_{options.jobs > 1 || external_} {}
 
     StopReason run() {
         const std::stop_callback forward{options_.stop, [this] { cancel_.request_stop(); }};
@@ -62,6 +62,7 @@ public:
         }
         wind_down();
         if (fault_) std::rethrow_exception(fault_);
+        study_.collect_answers();
         return study_.stopped().value_or(options_.stop.stop_requested() ? StopReason::interrupted
                                                                         : StopReason::time);
     }
@@ -78,12 +79,15 @@ private:
 
     void launch(std::size_t trial) {
         // A trial's point neither moves nor changes, so the worker can decode it.
-        workers_.launch(trial, [this, started = &study_.trials()[trial]] {
-            Job job{started->id, cancel_.get_token()};
-            if (job.stop.stop_requested()) throw Cancelled{};
-            if (!options_.trials_folder.empty()) job.folder = concat(options_.trials_folder, '/', job.trial);
-            return evaluate_safely(evaluate_, study_.space().decode(started->point), job);
-        });
+        // While errands are out this thread must stay free, to record their answers as they arrive.
+        workers_.launch(trial, threaded_ || study_.context().has_errands(),
+                        [this, started = &study_.trials()[trial]] {
+                            Job job{started->id, cancel_.get_token()};
+                            if (job.stop.stop_requested()) throw Cancelled{};
+                            if (!options_.run_folder.empty())
+                                job.folder = concat(options_.run_folder, "/trials/", job.trial);
+                            return evaluate_safely(evaluate_, study_.space().decode(started->point), job);
+                        });
     }
 
     /// Returns once the policy has heard one result. Asking at no other moment is what makes a run
@@ -92,6 +96,9 @@ private:
         const auto& pending = study_.context().pending();
         while (!halted()) {
             if (!pending.empty() && study_.release(pending.front())) return;
+            const bool only_errands = pending.empty() && study_.context().has_errands();
+            study_.attend_errands(only_errands ? poll_interval : std::chrono::milliseconds{});
+            if (only_errands) return;
             auto finished = workers_.take(poll_interval);
             if (finished ? record(*std::move(finished)) : study_.waiting() || pending.empty()) return;
         }
@@ -127,6 +134,7 @@ private:
     const SearchOptions& options_;
     bool external_;
     bool in_asked_order_;
+    bool threaded_;
     Clock::time_point began_ = Clock::now();
     std::stop_source cancel_;
     std::exception_ptr fault_;
@@ -136,7 +144,7 @@ private:
 }  // namespace detail
 
 /// Evaluates the designs of a study until it is over, out of time or interrupted, and says which.
-/// Of the options it uses `jobs`, `order`, `time_limit`, `stop` and `trials_folder`.
+/// Of the options it uses `jobs`, `order`, `time_limit`, `stop` and `run_folder`.
 template <DesignSpace Space, Optimizer Policy, Evaluator<typename Space::Design> Evaluate>
 StopReason drive(Study<Space, Policy>& study, Evaluate& evaluate, const SearchOptions& options) {
     static_assert(

@@ -6,6 +6,13 @@
 
 namespace dsekit {
 
+/// The answer to one of a policy's Errands.
+struct Exchange {
+    std::size_t errand;    ///< Errands are numbered in the order they are made.
+    std::string question;  ///< A checksum of what was asked.
+    std::string answer;    ///< JSON text.
+};
+
 /// Hears every call that changes a study, before the policy does. Making the same calls on a fresh study
 /// reproduces it, which is how a journal resumes a run.
 class EventSink {
@@ -24,6 +31,7 @@ public:
     /// A trial was judged. If it is `imported`, this is the first event about it.
     virtual void finished(const Trial&) = 0;
     virtual void budget_changed(std::size_t budget) = 0;
+    virtual void exchanged(const Exchange&) = 0;
 };
 
 }  // namespace dsekit

@@ -20,6 +20,7 @@ public:
         : history_{Goal{options.objectives, options.limits}},
           context_{space, history_, options.seed, options.budget},
           stop_when_{options.stop_when} {
+        context_.folder_ = options.run_folder;
         for (const Point& start : space.starts()) {
             queue_.emplace_back(legal(start, "a starting design"), Tag{}, "start");
         }

@@ -23,9 +23,15 @@ public:
     bool reads_reports() const { return dsekit::reads_reports(proposer_) || dsekit::reads_reports(critic_); }
 
     Batch ask(Context& context, std::size_t count) {
-        const auto unread = with_reports<ReportOf<C>>(context, std::exchange(unread_, {}));
-        Batch batch = proposer_.propose(
-            context, unread.empty() ? Critique{} : critic_.critique(context, unread), count);
+        Critique critique;
+        // A proposer that is waiting for a model is left to finish before the critic starts.
+        if (critic_busy_ || !context.has_errands()) {
+            const auto unread = with_reports<ReportOf<C>>(context, std::exchange(unread_, {}));
+            if (critic_busy_ || !unread.empty()) critique = critic_.critique(context, std::span{unread});
+            critic_busy_ = critique.pending;
+        }
+        if (critic_busy_) return Batch::waiting();
+        Batch batch = proposer_.propose(context, critique, count);
         for (Proposal& proposal : batch.proposals) {
             if (proposal.origin.empty()) proposal.origin = name_of(proposer_, "proposer");
         }
@@ -46,6 +52,7 @@ private:
     P proposer_;
     C critic_;
     std::vector<std::size_t> unread_;
+    bool critic_busy_ = false;
 };
 
 template <Optimizer Inner, Critic C>

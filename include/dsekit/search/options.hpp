@@ -33,8 +33,8 @@ struct SearchOptions {
     std::stop_token stop{};  ///< Interrupts the search, which then returns what it has.
     /// Called after each evaluation, on the thread that runs the search.
     std::function<void(const Trial&, const Context&)> on_trial{};
-    /// Set by a durable run. Job::folder is the trial's number in this folder.
-    std::string trials_folder{};
+    /// Set by a durable run. Job::folder is trials/NUMBER in it.
+    std::string run_folder{};
 
     /// Throws InputError for a value out of range.
     void check() const {

@@ -41,8 +41,23 @@ public:
 
     /// ask(), for a caller that decodes the points itself. The span lasts until the next ask.
     std::span<const Trial* const> ask_trials(std::size_t count) {
+        attend_errands();
         start_trials(count, [](const Point&) { return true; });
+        if (context().has_errands() && ledger_.open()) context().errands()->launch();
         return started_;
+    }
+
+    /// Starts the policy's errands, such as model calls, and takes in their answers, waiting up to `patience`
+    /// for one. Every ask does this too.
+    void attend_errands(std::chrono::milliseconds patience = {}) {
+        if (!context().has_errands()) return;
+        if (ledger_.open()) context().errands()->launch();
+        collect_answers(patience);
+    }
+
+    /// Takes in answers without starting anything.
+    void collect_answers(std::chrono::milliseconds patience = {}) {
+        if (context().has_errands()) context().errands()->collect(sink_, patience);
     }
 
     std::optional<Task<Design>> ask() {
@@ -141,7 +156,12 @@ public:
     void note(std::string remark) { ledger_.context().note(std::move(remark)); }
 
     /// Why the study is over, once it is and no trial is pending.
-    std::optional<StopReason> stopped() { return ledger_.stopped(); }
+    /// One whose errands are halted, as by a cap on tokens, is `interrupted`; if one has failed, this throws.
+    std::optional<StopReason> stopped() {
+        if (const auto reason = ledger_.stopped()) return reason;
+        const bool idle = context().has_errands() && context().pending().empty() && !ledger_.has_queue();
+        return idle && context().errands()->halted() ? std::optional{StopReason::interrupted} : std::nullopt;
+    }
     /// Whether the policy last said that it is waiting.
     bool waiting() const { return ledger_.policy_waiting(); }
 
@@ -184,8 +204,13 @@ private:
                 if (ledger_.policy_done() || ledger_.stalled()) break;
                 consult_policy(
                     std::min(count - started_.size(), context().budget() - context().evaluations()));
-                changed = changed || !waiting();
-                if (!ledger_.has_queue() && (waiting() || !context().pending().empty())) break;
+                changed = std::exchange(news_, false) || changed || !waiting();
+                if (ledger_.has_queue()) continue;
+                if (context().has_errands() && context().errands()->deliver()) {
+                    changed = true;
+                } else if (waiting() || !context().pending().empty()) {
+                    break;
+                }
                 continue;
             }
             changed = true;
@@ -204,7 +229,10 @@ private:
         ledger_.enqueue(policy_.ask(ledger_.begin_ask(), count), name_of(policy_, "policy"));
     }
 
-    void tell_policy(const Trial& trial) { dsekit::tell(policy_, ledger_.context(), {&trial, 1}); }
+    void tell_policy(const Trial& trial) {
+        news_ = true;
+        dsekit::tell(policy_, ledger_.context(), {&trial, 1});
+    }
 
     void announce(const Trial& trial, bool joined_front) {
         if (sink_) sink_->finished(trial);
@@ -221,6 +249,7 @@ private:
     std::map<std::size_t, Outcome> held_;
     std::vector<const Trial*> started_;
     EventSink* sink_ = nullptr;
+    bool news_ = true;  ///< Whether the policy has heard anything since it was last asked.
 };
 
 }  // namespace dsekit

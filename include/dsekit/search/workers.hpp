@@ -24,9 +24,7 @@ public:
         std::exception_ptr error{};  ///< What `evaluate` threw instead of giving an outcome.
     };
 
-    /// Without `threaded`, launch() does the work itself. With it, there are as many threads as were ever
-    /// needed.
-    explicit Workers(bool threaded) : threaded_{threaded} {}
+    Workers() = default;
     Workers(const Workers&) = delete;
     Workers& operator=(const Workers&) = delete;
 
@@ -41,14 +39,15 @@ public:
     /// How many launched jobs have not been taken yet.
     std::size_t busy() const { return busy_; }
 
-    void launch(std::size_t trial, std::function<Outcome()> evaluate) {
-        if (threaded_ && threads_.size() == busy_) threads_.emplace_back([this] { serve(); });
+    /// Without `threaded`, it does the work itself. There are as many threads as were ever needed at once.
+    void launch(std::size_t trial, bool threaded, std::function<Outcome()> evaluate) {
+        if (threaded && threads_.size() <= busy_) threads_.emplace_back([this] { serve(); });
         std::unique_lock lock{mutex_};
         waiting_.push_back({trial, std::move(evaluate)});
         ++busy_;
-        if (!threaded_) do_next(lock);
+        if (!threaded) do_next(lock);
         lock.unlock();
-        if (threaded_) launched_.notify_one();
+        if (threaded) launched_.notify_one();
     }
 
     /// The earliest result not yet taken. Nothing if none arrives within `patience`.
@@ -87,7 +86,6 @@ private:
         finished_.splice(finished_.end(), mine);
     }
 
-    bool threaded_;
     bool closing_ = false;
     std::size_t busy_ = 0;
     std::mutex mutex_;
