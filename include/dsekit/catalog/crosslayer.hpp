@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dsekit/catalog/briefings/crosslayer.hpp>
 #include <dsekit/catalog/catalog.hpp>
 #include <dsekit/domains/crosslayer/exact.hpp>
 #include <dsekit/domains/crosslayer/guided.hpp>
@@ -135,6 +136,9 @@ inline dsekit::Problem make_problem(const ProblemRequest& request) {
     problem.policies = policies_for(space, model);
     problem.identity = read.checksums;
     problem.notes = read.notes;
+    problem.briefing = [workload = read.problem.workload, weights = read.problem.weights] {
+        return std::make_shared<const agents::Knowledge>(briefing(workload, weights));
+    };
     problem.summarize = [space](const Point& point) { return notation(space.decode(point)); };
     return problem;
 }

@@ -12,6 +12,10 @@
 
 namespace dsekit {
 
+namespace agents {
+struct Knowledge;
+}
+
 class Catalog;
 struct Problem;
 
@@ -62,6 +66,7 @@ struct Problem {
     std::vector<std::string> notes{};  ///< Shown with every result, such as which model gave it.
     /// A design in a line of the domain's own notation, for the table of the front. Optional.
     std::function<std::string(const Point&)> summarize{};
+    std::function<std::shared_ptr<const agents::Knowledge>()> briefing{};  ///< For LLM agents. Optional.
 
     Outcome operator()(const Point& point, const Job& job) const { return evaluate(point, job); }
     bool external() const { return runs_processes; }

@@ -24,10 +24,10 @@ public:
         Use use = Use::search)
         : folder_{std::move(folder)},
           problem_{catalog.problem(plan.problem, plan.settings)},
-          options_{plan.options(problem_)},
+          options_{plan.options(problem_, folder_)},
           study_{problem_.space, make_policy(catalog, plan, mode), options_} {
         if (use == Use::search) check_evaluator(problem_);
-        options_.trials_folder = trials_path(folder_).string();
+
         std::vector<EarlierResults> earlier;
         earlier.reserve(plan.warm_starts.size());
         for (const auto& source : plan.warm_starts)

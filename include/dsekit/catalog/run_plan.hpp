@@ -27,7 +27,7 @@ struct RunPlan {
     std::vector<std::string> warm_starts{};
     std::optional<std::chrono::duration<double>> time_limit{};
 
-    SearchOptions options(const Problem& made) const {
+    SearchOptions options(const Problem& made, const std::filesystem::path& folder) const {
         const auto* found = std::ranges::find(order_names, order);
         if (found == order_names.end()) throw unknown("order", order, order_names);
         if (budget == 0) throw InputError{"the budget must be 1 or more"};
@@ -39,6 +39,7 @@ struct RunPlan {
 
                           .time_limit = time_limit,
                           .order = static_cast<Order>(found - order_names.begin())};
+        all.run_folder = absolute(folder).string();
         if (converge) all.stop_when = Convergence{};
         all.check();
         return all;

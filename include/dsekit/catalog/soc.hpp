@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dsekit/catalog/briefings/soc.hpp>
 #include <dsekit/catalog/catalog.hpp>
 #include <dsekit/domains/soc/files.hpp>
 #include <dsekit/domains/soc/guided.hpp>
@@ -119,6 +120,7 @@ inline Problem problem_of(const std::shared_ptr<const Simulator>& simulator) {
     problem.reports.write = [simulator](const StoredReport& report) {
         return report_of(*simulator, *report.as<Trace>());
     };
+    problem.briefing = [scenario] { return std::make_shared<const agents::Knowledge>(briefing(scenario)); };
     problem.summarize = [space](const Point& point) {
         return space.scenario()->platform.summarize(space.decode(point));
     };
