@@ -10,6 +10,7 @@ const dsekit::Catalog& catalog() {
         dsekit::Catalog parts;
         dsekit::add_auto(parts);
         cli::add_policies(parts);
+        cli::add_agents(parts);
         cli::add_models(parts);
         cli::add_study_files(parts);
         cli::add_soc(parts);

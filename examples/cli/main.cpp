@@ -127,6 +127,8 @@ void add_search_commands(CLI::App& app) {
     resume.parser->add_option("DIR", resume.arguments->folder, "The run's folder")->required();
     resume.parser->add_option("--problem", resume.arguments->problem, "The study file, if it has moved")
         ->type_name("FILE");
+    resume.parser->add_option("--policy", resume.arguments->policy,
+                              "The same policy with other options, such as a higher cap");
     add_resume_options(*resume.parser, *resume.arguments);
     add_job_options(*resume.parser, *resume.arguments);
 

@@ -16,6 +16,7 @@ namespace {
 using namespace dsekit;
 
 RunPlan amended(RunPlan plan, const SearchArguments& arguments) {
+    plan.policy = arguments.policy.value_or(plan.policy);
     plan.budget = arguments.budget.value_or(plan.budget);
     plan.jobs = arguments.jobs.value_or(plan.jobs);
     plan.order = arguments.order.value_or(plan.order);
@@ -28,7 +29,7 @@ RunPlan amended(RunPlan plan, const SearchArguments& arguments) {
 Run start(const SearchArguments& arguments, Run::Use use) {
     RunPlan plan{
         .problem = arguments.problem, .settings = settings_of(arguments), .converge = arguments.converge};
-    plan.policy = arguments.policy.value_or(plan.policy);
+
     plan.seed = arguments.seed.value_or(plan.seed);
     const auto folder = arguments.folder.empty() ? unused_run_folder(arguments.problem)
                                                  : std::filesystem::path{arguments.folder};

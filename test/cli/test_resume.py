@@ -11,7 +11,7 @@ from harness import CommandTest
 # Logs each design that it finishes, so that one evaluated twice shows.
 SIMULATOR = r"""
 sleep 0.0$(($1 % 4))
-echo "$1 $2 $3" >> "$0"
+echo "$1 $2 $3" >> "$4"
 echo "{\"a\": $(($1 + $2)), \"b\": $((($1 - 40) * ($1 - 40) + $2 * $2))}"
 """
 
@@ -21,6 +21,7 @@ class Resume(CommandTest):
         super().setUp()
         self.random = random.Random(1)
         self.log = self.folder / "finished.log"
+        script = self.write("simulate.sh", SIMULATOR)
         self.study = {
             "parameters": {
                 "x": {"min": 0, "max": 60, "integer": True},
@@ -28,7 +29,10 @@ class Resume(CommandTest):
                 "kind": {"choices": ["p", "q"]},
             },
             "objectives": {"a": "min", "b": "min"},
-            "evaluator": {"command": ["sh", "-c", SIMULATOR, str(self.log), "{x}", "{y}", "{kind}"]},
+            "evaluator": {
+                "command": ["sh", str(script), "{x}", "{y}", "{kind}", str(self.log)],
+                "timeout_s": 60,
+            },
         }
         self.write("study.json", self.study)
 
@@ -61,7 +65,8 @@ class Resume(CommandTest):
         self.assertNotIn("another design", str(result["notes"]))
 
     def test_every_policy_resumes_to_the_trials_of_an_unbroken_run(self):
-        for policy in self.json("list")["policies"]:
+        # The agents need a model, and are in test_agents.py.
+        for policy in (entry for entry in self.json("list")["policies"] if "LLM" not in entry["summary"]):
             with self.subTest(policy["name"]):
                 self.assert_resumes_exactly("study.json", policy["name"], 30)
                 self.assert_resumes_exactly("study.json", policy["name"], 40, "--jobs", 4, "--order", "asked")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dsekit/catalog/briefings/array.hpp>
 #include <dsekit/catalog/catalog.hpp>
 #include <dsekit/domains/array/evaluator.hpp>
 #include <dsekit/domains/array/files.hpp>
@@ -78,6 +79,7 @@ inline Problem problem_of(const Scenario& scenario, const ArrayEvaluator::Option
     problem.notes = notes_on(scenario, options);
     problem.identity["scenario"] = fingerprint(scenario);
     problem.reports.write = [](const StoredReport& report) { return to_json(*report.as<Report>()); };
+    problem.briefing = [scenario] { return std::make_shared<const agents::Knowledge>(briefing(scenario)); };
     problem.summarize = [](const Point& point) { return to_string(ArraySpace::decode(point)); };
 
     OptionTable<GuidedOptions> table;

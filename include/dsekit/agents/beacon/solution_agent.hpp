@@ -3,6 +3,8 @@
 #include <dsekit/agents/beacon/analysts.hpp>
 #include <dsekit/agents/memory.hpp>
 
+#include <range/v3/algorithm/stable_sort.hpp>
+
 namespace dsekit::agents {
 
 /// The first untried design one step from a repeated one, as Beacon repairs it without the model. Parameters
@@ -12,7 +14,7 @@ inline std::optional<Point> repair_duplicate(Context& context, const Point& repe
                                              std::string_view focus) {
     const Schema& schema = context.schema();
     auto groups = outline(schema);
-    std::ranges::stable_sort(groups, {}, [&](const SlotGroup& group) {
+    ranges::stable_sort(groups, {}, [&](const SlotGroup& group) {
         const std::string& path = schema[group.slots[0]].path;
         return focus.find(path.ends_with(".size") ? path : path.substr(path.rfind('.') + 1));
     });

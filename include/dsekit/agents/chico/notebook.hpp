@@ -4,6 +4,8 @@
 #include <dsekit/io/csv_writer.hpp>
 #include <dsekit/io/export.hpp>
 
+#include <range/v3/algorithm/stable_sort.hpp>
+
 #include <filesystem>
 
 namespace dsekit::agents {
@@ -75,7 +77,7 @@ public:
         for (const Trial& trial : context.trials()) {
             if (trial.ok()) ids.push_back(trial.id);
         }
-        std::ranges::stable_sort(ids, {}, [&](std::size_t id) { return context.trials()[id].costs[0]; });
+        ranges::stable_sort(ids, {}, [&](std::size_t id) { return context.trials()[id].costs[0]; });
         ids.resize(std::min<std::size_t>(ids.size(), 10));
         return ids;
     }

@@ -6,6 +6,8 @@
 #include <dsekit/domains/soc/tools.hpp>
 #include <dsekit/domains/soc/trace_json.hpp>
 
+#include <range/v3/algorithm/stable_sort.hpp>
+
 namespace dsekit::soc {
 
 namespace detail {
@@ -17,7 +19,7 @@ public:
 
     json::array critical_path(const Trace& trace) const {
         auto steps = soc::critical_path(scenario(), trace);
-        std::ranges::stable_sort(steps, std::greater{}, &CriticalStep::latency_ms);
+        ranges::stable_sort(steps, std::greater{}, &CriticalStep::latency_ms);
         json::array rows;
         for (const CriticalStep& step : steps) {
             rows.push_back(json::object{{"node", node_name(step.node)},
@@ -43,7 +45,7 @@ public:
     json::object utilization(const Trace& trace) const {
         json::object units;
         for (UnitUse& use : soc::utilization(scenario(), trace)) {
-            std::ranges::stable_sort(use.idle, std::greater{}, &Interval::length_ms);
+            ranges::stable_sort(use.idle, std::greater{}, &Interval::length_ms);
             json::array idle;
             for (const Interval& gap : use.idle | std::views::take(4))
                 idle.push_back(json::array{gap.start_ms, gap.end_ms});
