@@ -46,7 +46,8 @@ def measure(title: str, rounds: int, tool_calls: Callable[[str], int]) -> None:
         tokens = statistics.mean(sum(calls) for calls in window) / 4
         calls = statistics.mean(map(len, window))
         print(
-            f"  rounds {first + 1}-{first + 10}: {calls:.1f} calls, {tokens:,.0f} tokens, {tokens / BEACON_TOKENS:.2f} of Beacon's"
+            f"  rounds {first + 1}-{first + 10}: {calls:.1f} calls, {tokens:,.0f} tokens, "
+            f"{tokens / BEACON_TOKENS:.2f} of Beacon's"
         )
     print(f"  the largest round: {max(map(sum, sizes)) / 4:,.0f} tokens")
 

@@ -205,5 +205,5 @@ class Agents(CommandTest):
             *self.flags(server),
             *embedding,
         )["notes"]
-        self.assertRegex(str(notes), "memory: [1-9] calls")
+        self.assertIn(f"memory: {len(server.embedding_calls)} calls", str(notes))
         self.assertEqual(json.loads((self.folder / "cases.jsonl").read_text().splitlines()[0])["version"], 1)

@@ -1,5 +1,5 @@
-"""A script for LlmServer that plays every agent. It knows nothing of hardware: it calls tools in turn, and answers
-with random edits. Its replies depend only on the request."""
+"""A script for LlmServer that plays every agent. It knows nothing of hardware: it calls tools in turn,
+and answers with random edits. Its replies depend only on the request."""
 
 import json
 import random
