@@ -163,7 +163,7 @@ void add_soc_commands(CLI::App& app) {
                                 "The unit that its times were measured on (cpu)");
 
     const Command<cli::TraceArguments> trace{
-        app, "trace", "Print a trial's report; Perfetto opens that of a SoC", cli::trace};
+        app, "trace", "Print a trial's report; Perfetto opens that of a SoC or an array", cli::trace};
     trace.parser->add_option("DIR", trace.arguments->folder, "The run's folder")->required();
     trace.parser->add_option("TRIAL", trace.arguments->trial, "The trial's number")
         ->required()
