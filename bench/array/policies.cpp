@@ -4,6 +4,7 @@
 
 #include <dsekit/domains/array/evaluator.hpp>
 #include <dsekit/domains/array/guided.hpp>
+#include <dsekit/optimizers/bayes.hpp>
 #include <dsekit/optimizers/ppo.hpp>
 #include <dsekit/optimizers/random.hpp>
 #include <dsekit/search/search.hpp>
@@ -31,8 +32,9 @@ std::deque<Trial> trials_of(std::string_view policy, const ArraySpace& space, co
     if (policy == "guided") return run(guided(space));
     if (policy == "random") return run(Random{});
     if (policy == "walk") return run(RandomWalk{});
+    if (policy == "bayes") return run(Bayes{});
     if (policy == "ppo") return run(Ppo{});
-    throw unknown("policy", policy, std::array{"guided", "random", "walk", "ppo"});
+    throw unknown("policy", policy, std::array{"guided", "random", "walk", "bayes", "ppo"});
 }
 
 void measure(const std::string& task, const std::string& policy, ArrayEvaluator::Options options,
@@ -65,7 +67,7 @@ void measure(const std::string& task, const std::string& policy, ArrayEvaluator:
 
 int main(int count, char** given) {
     std::vector<std::string> arguments{"64tops,512tops,2048tops", "published,physical", "no,yes",
-                                       "guided,random,walk,ppo", "refined"};
+                                       "guided,random,walk,bayes,ppo", "refined"};
     std::copy_n(given + 1, std::min(count - 1, 5), arguments.begin());
     for (const std::string& task : split(arguments[0])) {
         for (const std::string& model : split(arguments[1])) {
