@@ -9,6 +9,7 @@ const dsekit::Catalog& catalog() {
     static const dsekit::Catalog everything = [] {
         dsekit::Catalog parts;
         dsekit::add_auto(parts);
+        cli::add_bayes(parts);
         cli::add_policies(parts);
         cli::add_agents(parts);
         cli::add_models(parts);

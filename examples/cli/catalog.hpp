@@ -12,6 +12,7 @@ const dsekit::Catalog& catalog();
 // Its larger parts, each in a file of its own so that they compile in parallel.
 void add_array(dsekit::Catalog&);
 void add_agents(dsekit::Catalog&);
+void add_bayes(dsekit::Catalog&);
 void add_crosslayer(dsekit::Catalog&);
 void add_models(dsekit::Catalog&);
 void add_policies(dsekit::Catalog&);

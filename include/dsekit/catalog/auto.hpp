@@ -1,21 +1,45 @@
 #pragma once
 
 #include <dsekit/catalog/catalog.hpp>
+#include <dsekit/space/enumeration.hpp>
 
 namespace dsekit {
 
-/// Adds `auto`, which chooses among the catalog's and the problem's policies.
+struct PolicyChoice {
+    std::string policy;
+    std::string why;
+};
+
+/// What `auto` chooses for a problem and a budget.
+inline PolicyChoice choose_policy(const Problem& problem, std::size_t budget) {
+    if (std::ranges::count(problem.policies, "guided", &PolicyEntry::name) > 0)
+        return {"guided", "the problem has reports and a critic that reads them"};
+
+    const std::size_t most_listed = std::min(budget, 1'000'000 / problem.space.schema().size());
+    if (const auto designs = all_designs(problem.space, most_listed); designs && !designs->empty())
+        return {"grid", concat("the budget covers every legal design (", designs->size(), ')')};
+
+    // A suggestion of bayes takes milliseconds, and one of tpe a fraction of one. That is nothing beside a
+    // program or a batch, but it adds up beside a function in this process.
+    const std::size_t scale = problem.runs_processes || !problem.evaluate ? 5 : 1;
+    const std::size_t few = 1'000 * scale;
+    const std::size_t many = 10'000 * scale;
+    if (budget <= few) return {"bayes", concat("each evaluation counts in a budget of at most ", few)};
+    if (budget <= many)
+        return {"tpe", concat("a budget above ", few, " calls for a quicker model than bayes")};
+    return {"nsga2", concat("a budget above ", many, " is enough for a population to evolve")};
+}
+
+/// Adds `auto`. The catalog also needs the policies of add_policies and add_bayes.
 inline void add_auto(Catalog& catalog) {
-    const auto choose = [](const PolicyRequest& request) {
-        const bool guided = std::ranges::count(request.problem.policies, "guided", &PolicyEntry::name) > 0;
-        AnyPolicy policy =
-            request.catalog.policy(guided ? "guided" : "nsga2", request.problem, request.budget);
-        policy.why =
-            guided ? "the problem has reports and a critic that reads them" : "the problem has no critic";
+    const auto make = [](const PolicyRequest& request) {
+        auto [name, why] = choose_policy(request.problem, request.budget);
+        AnyPolicy policy = request.catalog.policy(name, request.problem, request.budget);
+        policy.why = std::move(why);
         return policy;
     };
     catalog.add(
-        PolicyEntry{"auto", "Chooses a policy for the problem and the budget, and says why", {}, choose});
+        PolicyEntry{"auto", "Chooses a policy for the problem and the budget, and says why", {}, make});
 }
 
 }  // namespace dsekit
