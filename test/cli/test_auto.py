@@ -28,6 +28,11 @@ class AutoTest(CommandTest):
             self.assertIn(policy, notes)
             self.assertIn(why, notes)
 
+    def test_it_chooses_tpe_for_many_objectives_of_reals(self):
+        result = self.json("run", "synthetic/dtlz2", "--set", "metrics=4", "--budget", 5, "--out", "run")
+        self.assertEqual(self.trials("run")[0]["origin"], "tpe")
+        self.assertIn("more than three objectives", " ".join(result["notes"]))
+
     def test_it_lists_a_space_that_the_budget_covers(self):
         origin, notes = self.first_trial(self.table(), 40)
         self.assertEqual(origin, "grid")

@@ -24,6 +24,10 @@ inline PolicyChoice choose_policy(const Problem& problem, std::size_t budget) {
     const std::size_t scale = problem.runs_processes || !problem.evaluate ? 5 : 1;
     const std::size_t few = 1'000 * scale;
     const std::size_t many = 10'000 * scale;
+    // There bayes is drawn to the corners of the space, and tpe finds the better front.
+    if (budget <= few && problem.objectives.size() > 3 &&
+        !std::ranges::all_of(problem.space.schema(), &Slot::discrete))
+        return {"tpe", "there are real parameters and more than three objectives"};
     if (budget <= few) return {"bayes", concat("each evaluation counts in a budget of at most ", few)};
     if (budget <= many)
         return {"tpe", concat("a budget above ", few, " calls for a quicker model than bayes")};
