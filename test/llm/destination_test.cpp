@@ -127,10 +127,10 @@ TEST_CASE("on resuming, a key stays with its URL and prices with their model") {
                                              "embed": {"model": "e", "key_env": "E"}})");
     const auto amended = [&](std::string_view given) { return amended_models(stored, settings(given)); };
     CHECK(amended(R"({"llm": {"url": "https://a.test"}})") == stored);
-    CHECK(
-        amended(R"({"llm": {"url": "https://b.test"}})") ==
-        settings(
-            R"({"llm": {"model": "a", "url": "https://b.test", "input_price": 1}, "embed": {"model": "e"}})"));
+    CHECK(amended(R"({"llm": {"url": "https://b.test"}})") ==
+          settings(
+              R"({"llm": {"model": "a", "url": "https://b.test", "input_price": 1}, "embed": {"model": "e"},
+                  "retired_keys": ["A", "E"]})"));
     CHECK(amended(R"({"llm": {"model": "b"}})").at("llm") ==
           parse_json(R"({"model": "b", "url": "https://a.test", "key_env": "A"})"));
 }

@@ -8,6 +8,10 @@
 
 namespace dsekit {
 
+/// The member of the settings that lists the variables a run used for keys before it was resumed with others.
+/// They are still kept from its simulators.
+inline constexpr std::string_view retired_keys = "retired_keys";
+
 namespace detail {
 
 template <class Enum>
@@ -79,6 +83,14 @@ inline llm::Endpoint read_endpoint(const json::value& given, bool writes) {
     return endpoint;
 }
 
+inline void retire_key(json::object& models, std::string_view role) {
+    json::object& settings = models.at(role).as_object();
+    if (!settings.contains("key_env")) return;
+    json::value variable = settings.at("key_env");
+    settings.erase("key_env");
+    models.emplace(retired_keys, json::array{}).first->value().as_array().push_back(std::move(variable));
+}
+
 }  // namespace detail
 
 /// Nothing if the settings have no "llm". Throws InputError.
@@ -116,13 +128,13 @@ inline json::object amended_models(json::object stored, const json::object& give
             for (const OptionInfo& price : detail::price_table().infos()) settings.erase(price.name);
         }
         if (moves) {
-            for (const std::string_view key : {"api", "key_env", "key_over_http", "ca_file"})
-                settings.erase(key);
+            for (const std::string_view key : {"api", "key_over_http", "ca_file"}) settings.erase(key);
         }
-        for (const auto& [key, setting] : news) settings[key] = setting;
+        if (moves || changes("key_env")) detail::retire_key(stored, role);
+        for (const auto& [key, setting] : news) stored.at(role).as_object()[key] = setting;
 
         json::value* follower = moves && role == "llm" ? stored.if_contains("embed") : nullptr;
-        if (follower && !follower->as_object().contains("url")) follower->as_object().erase("key_env");
+        if (follower && !follower->as_object().contains("url")) detail::retire_key(stored, "embed");
     }
     return stored;
 }

@@ -9,6 +9,9 @@ namespace dsekit {
 /// Lets the catalog reach the models that a run names. `on_notice` is that of every Endpoint.
 inline void add_http_models(Catalog& catalog, const std::function<void(const std::string&)>& on_notice = {}) {
     catalog.set_model_maker([on_notice](const json::object& settings) {
+        if (const json::value* retired = settings.if_contains(retired_keys)) {
+            for (const JsonView& variable : JsonView{*retired}.items()) declare_secret(variable.text());
+        }
         llm::Models models;
         within("the language model", [&] {
             if (auto endpoint = chat_endpoint(settings)) {
