@@ -87,6 +87,7 @@ void list(bool as_json);
 void describe(const ProblemArguments&, bool as_json);
 void run(const SearchArguments&, bool as_json);
 void resume(const SearchArguments&, bool as_json);
+void mcp(const SearchArguments&, const std::string& version);
 void ask(const AskArguments&);
 void tell(const TellArguments&, bool as_json);
 void evaluate(const EvaluateArguments&);

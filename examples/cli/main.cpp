@@ -155,6 +155,15 @@ void add_search_commands(CLI::App& app) {
     exporter.parser->add_flag("--front", exporter.arguments->front, "Only the Pareto front");
 }
 
+void add_mcp_command(CLI::App& app) {
+    const Command<cli::SearchArguments> mcp{
+        app, "mcp", "Serve a search and its tools to a coding agent, over the Model Context Protocol",
+        [](const cli::SearchArguments& arguments) { cli::mcp(arguments, DSEKIT_VERSION); }};
+    add_start_options(*mcp.parser, *mcp.arguments);
+    mcp.parser->remove_option(mcp.parser->get_option("--converge"));
+    mcp.parser->add_option("--jobs", mcp.arguments->jobs, "Evaluations at a time (1)")->check(whole_number);
+}
+
 void add_soc_commands(CLI::App& app) {
     const Command<cli::ImportArguments> importer{app, "import", "Print a model as a SoC workload file",
                                                  cli::import_model};
@@ -213,6 +222,7 @@ int main(int argc, char** argv) {
     app.require_subcommand(1);
     add_catalog_commands(app);
     add_search_commands(app);
+    add_mcp_command(app);
     add_pareto_command(app);
     add_soc_commands(app);
     add_systolic_command(app);

@@ -15,8 +15,8 @@ namespace dsekit {
 class Run {
 public:
     enum class Mode { start, resume };
-    /// Batches need no evaluator that works on this machine.
-    enum class Use { search, batches };
+    /// Batches need no evaluator that works on this machine. A host reads the report of any trial.
+    enum class Use { search, batches, host };
 
     /// Starting refuses a folder that holds a run. Nothing is written until the plan and its files are found
     /// good.
@@ -25,8 +25,8 @@ public:
         : folder_{std::move(folder)},
           problem_{catalog.problem(plan.problem, plan.settings)},
           options_{plan.options(problem_, folder_)},
-          study_{problem_.space, make_policy(catalog, plan, mode), options_} {
-        if (use == Use::search) check_evaluator(problem_);
+          study_{problem_.space, make_policy(catalog, plan, mode, use), options_} {
+        if (use != Use::batches) check_evaluator(problem_);
 
         std::vector<EarlierResults> earlier;
         earlier.reserve(plan.warm_starts.size());
@@ -50,6 +50,9 @@ public:
     const std::filesystem::path& folder() const { return folder_; }
     const Problem& problem() const { return problem_; }
     Study<FlatSpace, AnyPolicy>& study() { return study_; }
+    const SearchOptions& options() const { return options_; }
+    /// Returns once the journal is on the disk.
+    void flush() { journal_->flush(); }
 
     /// Evaluates designs until the search is over, out of time or interrupted. The result takes the study's
     /// trials.
@@ -78,7 +81,13 @@ public:
     }
 
 private:
-    AnyPolicy make_policy(const Catalog& catalog, const RunPlan& plan, Mode mode) {
+    /// A study keeps every report only for a policy that reads them.
+    struct KeepingReports : AnyPolicy {
+        explicit KeepingReports(AnyPolicy policy) : AnyPolicy{std::move(policy)} {}
+        static bool reads_reports() { return true; }
+    };
+
+    AnyPolicy make_policy(const Catalog& catalog, const RunPlan& plan, Mode mode, Use use) {
         const llm::Models models = catalog.models(plan.models);
         AnyPolicy policy = catalog.policy(plan.policy, problem_, first_budget(plan, mode), models);
         const auto note_if_unused = [&](const auto& model) {
@@ -87,7 +96,9 @@ private:
         };
         note_if_unused(models.chat);
         note_if_unused(models.embedder);
-        return policy;
+        if (use != Use::host) return policy;
+        std::string name = policy.name;
+        return {std::move(name), KeepingReports{std::move(policy)}};
     }
 
     /// The policy is made as it was at first, whatever the budget is now.
