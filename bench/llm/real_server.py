@@ -21,7 +21,13 @@ from pathlib import Path
 
 from to_gguf import convert
 
-CACHE = Path(__file__).resolve().parents[2] / "build/llm"
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "test/helpers"))
+
+from agent_player import Player  # noqa: E402
+from llm_server import LlmServer  # noqa: E402
+
+CACHE = ROOT / "build/llm"
 LLAMA_CPP = "llama.cpp=9222=cpu*"
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 # conda-forge's build converts half floats in software, which would take most of the time.
@@ -110,13 +116,26 @@ def report_agent(agent: str, api: str, result: dict) -> None:
     print_row(agent, api, replies, f"{read} / {written}", embeddings, designs, f"{best_of(result):.4g}")
 
 
+def report_memory(problem: str, embedder_url: str, folder: Path) -> None:
+    """A small model gives Beacon no case to remember, so here a script plays the language model."""
+    player = Player(json.loads(dsekit("describe", problem, "--json"))["parameters"])
+    with LlmServer(player) as scripted:
+        models = ["--llm-model", "scripted", "--llm-url", scripted.url]
+        models += ["--embed-model", EMBEDDER, "--embed-url", embedder_url]
+        result = json.loads(
+            dsekit("run", problem, "--policy", "beacon", "--budget", 10, "--out", folder, "--json", *models)
+        )
+    account = next(note for note in result["notes"] if note.startswith("memory"))
+    print(f"\nBeacon with scripted replies and {EMBEDDER}, {result['evaluations']} evaluations; {account}")
+
+
 def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="any size of SmolLM2")
     parser.add_argument("--problem", default="crosslayer/wl1-balance", help="one of crosslayer")
     parser.add_argument("--budget", type=int, default=2)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--agents", nargs="+", default=["tracedse", "chico", "beacon"])
+    parser.add_argument("--agents", nargs="*", default=["tracedse", "chico", "beacon"])
     parser.add_argument("--apis", nargs="+", default=["chat", "responses", "anthropic"])
     return parser.parse_args()
 
@@ -154,6 +173,7 @@ def main() -> None:
                 # SmolLM2's chat template has no place for tools, so they are called in plain JSON.
                 policy = f"{agent}:native_tools=false,steps=2,retries=0"
                 report_agent(agent, api, search(f"{agent}-{api}", policy, *model, *memory, "--llm-api", api))
+        report_memory(given.problem, embedder_url, runs / "memory")
 
 
 if __name__ == "__main__":
