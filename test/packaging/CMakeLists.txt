@@ -11,6 +11,12 @@ target_compile_options(test_two_files PRIVATE -O0)
 set_target_properties(test_two_files PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_test(NAME packaging/two_files COMMAND test_two_files)
 
+add_executable(test_every_policy every_policy.cpp)
+target_include_directories(test_every_policy PRIVATE ..)
+target_link_libraries(test_every_policy PRIVATE dsekit::headers doctest::doctest)
+target_compile_options(test_every_policy PRIVATE -O1)
+add_test(NAME packaging/every_policy COMMAND test_every_policy)
+
 add_test(NAME packaging/include_path_only
          COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -Iinclude examples/01_struct_and_function.cpp
                  -o ${CMAKE_CURRENT_BINARY_DIR}/include_path_only
