@@ -129,8 +129,8 @@ TEST_CASE("bayes does not chase costs below zero to the corners of DTLZ2") {
 TEST_CASE("bayes is not thrown by the scale or the sign of an objective, or by huge penalties") {
     for (const auto& [factor, offset] :
          {std::pair{1e-200, 0.0}, {1e200, 0.0}, {1.0, 1e9}, {1.0, -1.0}, {1.0, -1e3}}) {
-        const auto measure = [factor = factor, offset = offset](const Point& p) {
-            return Metrics{{"value", offset + factor * sphere(0.3)(p)["value"]}};
+        const auto measure = [scale = factor, shift = offset](const Point& p) {
+            return Metrics{{"value", shift + scale * sphere(0.3)(p)["value"]}};
         };
         CHECK((best_cost(searched(cube(3, unit), measure, Bayes{}, {.budget = 30})) - offset) / factor <
               2e-3);

@@ -18,7 +18,8 @@ public:
         if (climbers.empty()) return std::nullopt;
         for (int round = 1; round <= 16; ++round) {
             climb(climbers);
-            if (round % 4 == 0) climbers = best_of(std::move(climbers), (climbers.size() + 1) / 2);
+            const std::size_t half = (climbers.size() + 1) / 2;
+            if (round % 4 == 0) climbers = best_of(std::move(climbers), half);
         }
         return std::move(best_of(std::move(climbers), 1).front().point);
     }
