@@ -35,8 +35,8 @@ public:
             const bool late = std::chrono::steady_clock::now() - began >= patience;
             auto finished = workers_.take(late ? std::chrono::milliseconds{} : poll_interval);
             if (!finished && late) break;
-            if (finished) record(*std::move(finished));
             changed = changed || finished.has_value();
+            if (finished) record(*std::move(finished));
         }
         if (changed) run_.flush();
     }
