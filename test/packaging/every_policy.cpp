@@ -45,9 +45,11 @@ void run_every_policy(const Space& space, const Evaluate& evaluate,
     const auto run = [&](auto... policies) {
         (check(search(space, evaluate, std::move(policies), options)), ...);
     };
+    agents::TraceDseOptions whole_budget;
+    whole_budget.converge = false;
     const llm::Models models{helpers::scripted(helpers::Player{space})};
-    run(Random{}, Grid{}, Nsga2{}, Tpe{}, Anneal{}, Ppo{}, Bayes{}, agents::tracedse(briefing, models),
-        agents::chico(briefing, models));
+    run(Random{}, Grid{}, Nsga2{}, Tpe{}, Anneal{}, Ppo{}, Bayes{},
+        agents::tracedse(briefing, models, whole_budget), agents::chico(briefing, models));
 
     const helpers::Scratch scratch;
     check(search(space, evaluate, agents::beacon(briefing, models), options, {scratch.path()}));
