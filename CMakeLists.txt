@@ -6,6 +6,7 @@ option(DSEKIT_BUILD_CLI "Build the dsekit command" ${PROJECT_IS_TOP_LEVEL})
 option(DSEKIT_BUILD_TESTS "Build the tests and the examples" OFF)
 option(DSEKIT_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(DSEKIT_WITH_TLS "Provide dsekit::tls, to reach language models over https" OFF)
+option(DSEKIT_WITH_OPENVINO "Provide dsekit::openvino, if OpenVINO is found" ${PROJECT_IS_TOP_LEVEL})
 option(DSEKIT_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -16,6 +17,8 @@ find_package(fmt CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE dsekit_header_files CONFIGURE_DEPENDS include/*.hpp)
+file(GLOB dsekit_openvino_files CONFIGURE_DEPENDS include/dsekit/domains/soc/openvino/*.hpp)
+list(REMOVE_ITEM dsekit_header_files ${dsekit_openvino_files})
 
 # Links no compiled library. A program that uses io/ includes <boost/json/src.hpp> in one file.
 add_library(dsekit_headers INTERFACE)
@@ -45,6 +48,7 @@ if(DSEKIT_WITH_TLS)
     target_link_libraries(dsekit_tls INTERFACE dsekit::headers OpenSSL::SSL OpenSSL::Crypto)
 endif()
 
+include(cmake/openvino.cmake)
 include(cmake/programs.cmake)
 if(DSEKIT_BUILD_CLI OR DSEKIT_BUILD_TESTS OR DSEKIT_BUILD_BENCHMARKS)
     add_subdirectory(examples)

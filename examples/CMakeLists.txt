@@ -7,19 +7,32 @@ target_link_libraries(cli_llm PRIVATE dsekit::dsekit dsekit::tls)
 target_compile_options(cli_llm PRIVATE -O1)
 add_executable(dsekit_cli ${cli_sources})
 set_target_properties(dsekit_cli PROPERTIES OUTPUT_NAME dsekit)
-target_link_libraries(dsekit_cli PRIVATE dsekit::dsekit CLI11::CLI11 cli_llm)
+target_link_libraries(dsekit_cli PRIVATE dsekit::dsekit CLI11::CLI11 cli_llm ${CMAKE_DL_LIBS})
 # Parsing arguments is not worth the time it takes to optimise.
 set_source_files_properties(cli/main.cpp PROPERTIES
     COMPILE_DEFINITIONS DSEKIT_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
 
+# See cli/module.hpp.
+file(GLOB module_sources CONFIGURE_DEPENDS cli/openvino/*.cpp)
+if(TARGET dsekit::openvino AND module_sources)
+    add_library(cli_openvino MODULE ${module_sources})
+    set_target_properties(cli_openvino PROPERTIES
+        OUTPUT_NAME dsekit_openvino LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/dsekit)
+    target_link_libraries(cli_openvino PRIVATE dsekit::openvino)
+    target_compile_options(cli_openvino PRIVATE -O1 -fvisibility-inlines-hidden)
+    add_dependencies(dsekit_cli cli_openvino)
+endif()
+
 # The numbered examples are built and run as tests.
 if(DSEKIT_BUILD_TESTS)
     enable_testing()
-    file(GLOB sources CONFIGURE_DEPENDS [0-9][0-9]_*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} [0-9][0-9]_*.cpp)
+    dsekit_drop_unbuildable(sources)
     foreach(source IN LISTS sources)
         cmake_path(GET source STEM name)
         add_executable(${name} ${source})
         target_link_libraries(${name} PRIVATE dsekit::dsekit)
+        dsekit_link_for_source(${name} ${source})
         target_compile_options(${name} PRIVATE -O1)
         add_test(NAME example/${name} COMMAND ${name})
     endforeach()

@@ -9,12 +9,14 @@ target_compile_definitions(test_main PUBLIC
 
 # Each folder of *_test.cpp files is one program, compiled as one unit so that its headers are parsed once.
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+dsekit_drop_unbuildable(test_files)
 foreach(file IN LISTS test_files)
     cmake_path(GET file PARENT_PATH folder)
     string(REPLACE "/" "_" program test_${folder})
     if(NOT TARGET ${program})
         add_executable(${program})
         target_link_libraries(${program} PRIVATE test_main)
+        dsekit_link_for_source(${program} ${folder})
         set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
         add_test(NAME ${folder} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     endif()

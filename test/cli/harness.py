@@ -57,6 +57,10 @@ class CommandTest(unittest.TestCase):
         path.write_text(contents if isinstance(contents, str) else json.dumps(contents))
         return path
 
+    def need_openvino(self):
+        if not (Path(DSEKIT).parents[1] / "lib/dsekit/libdsekit_openvino.so").exists():
+            self.skipTest("built without OpenVINO")
+
     def shared(self, name):
         if not (SHARED / name).exists():
             self.skipTest(f"no {SHARED / name}")
