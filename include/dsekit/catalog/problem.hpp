@@ -66,6 +66,13 @@ struct Problem {
     std::vector<std::string> notes{};  ///< Shown with every result, such as which model gave it.
     /// A design in a line of the domain's own notation, for the table of the front. Optional.
     std::function<std::string(const Point&)> summarize{};
+    /// What the HTML report draws of an evaluator's report. Optional. Unless reports are stored, drawing
+    /// evaluates designs again, so an evaluator that measures hardware must not have this without
+    /// `reports.read`.
+    std::function<json::object(const StoredReport&)> picture{};
+    /// For scoring a comparison: designs that include the true front, or none where that is not known. It is
+    /// given this problem as it finally is, with a study file's rules and goal. Optional.
+    std::function<std::vector<Point>(const Problem&)> optimal_designs{};
     std::function<std::shared_ptr<const agents::Knowledge>()> briefing{};  ///< For LLM agents. Optional.
 
     Outcome operator()(const Point& point, const Job& job) const { return evaluate(point, job); }

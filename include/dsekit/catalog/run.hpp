@@ -11,6 +11,17 @@
 
 namespace dsekit {
 
+/// How a run of `problem` is kept. The problem must outlive the journal.
+inline JournalOptions journal_options(const Problem& problem, json::object host) {
+    const auto recompute = [&problem](const Point& point, std::size_t trial) {
+        return problem(point, {trial}).report;
+    };
+    return {.identity = problem.identity,
+            .host = std::move(host),
+            .reports = {problem.reports.read ? problem.reports : ReportCodec{}, recompute},
+            .external = problem.external()};
+}
+
 /// A search of a catalog's problem by one of its policies, kept in a folder.
 class Run {
 public:
@@ -33,16 +44,9 @@ public:
         for (const auto& source : plan.warm_starts)
             earlier.emplace_back(source, problem_.space, problem_.objectives);
 
-        const auto recompute = [this](const Point& point, std::size_t trial) {
-            return problem_(point, {trial}).report;
-        };
-        journal_.emplace(
-            folder_, study_,
-            JournalOptions{.identity = problem_.identity,
-                           .host = plan.to_json(catalog, folder_),
-                           .reports = {problem_.reports.read ? problem_.reports : ReportCodec{}, recompute},
-                           .external = problem_.external(),
-                           .must_be_new = mode == Mode::start});
+        JournalOptions journal = journal_options(problem_, plan.to_json(catalog, folder_));
+        journal.must_be_new = mode == Mode::start;
+        journal_.emplace(folder_, study_, journal);
         for (const std::string& note : problem_.notes) study_.note(note);
         for (const EarlierResults& results : earlier) results.add_to(study_);
     }
