@@ -74,6 +74,9 @@ struct Problem {
     /// given this problem as it finally is, with a study file's rules and goal. Optional.
     std::function<std::vector<Point>(const Problem&)> optimal_designs{};
     std::function<std::shared_ptr<const agents::Knowledge>()> briefing{};  ///< For LLM agents. Optional.
+    /// What is measured once, before the first trial. A run keeps it as the setting "profile", so the problem
+    /// is made from it ever after. Optional.
+    std::function<json::value()> profile{};
 
     Outcome operator()(const Point& point, const Job& job) const { return evaluate(point, job); }
     bool external() const { return runs_processes; }

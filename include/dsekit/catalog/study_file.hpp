@@ -83,8 +83,11 @@ private:
             keys.get_object().erase(shared);
         Problem problem = catalog.domain_problem(study_["domain"].text(), {"", JsonView{keys}, folder_});
         for (const std::string& metric : metrics_) {
-            if (!problem.metrics.empty() && std::ranges::count(problem.metrics, metric) == 0)
-                throw unknown("metric", metric, problem.metrics);
+            if (problem.metrics.empty() || std::ranges::count(problem.metrics, metric) > 0) continue;
+            for (const std::string& note : problem.notes) {
+                if (note.starts_with(metric + " is unavailable")) throw InputError{note};
+            }
+            throw unknown("metric", metric, problem.metrics);
         }
         add_rules(problem.space);
         problem.space.drop_illegal_starts();

@@ -2,6 +2,8 @@
 
 #include <dsekit/domains/soc/platform.hpp>
 
+#include <boost/describe/class.hpp>
+
 #include <optional>
 #include <vector>
 
@@ -27,5 +29,10 @@ struct Trace {
 
     bool operator==(const Trace&) const = default;
 };
+
+// So that a journal can store a trace: a measured one cannot be computed again.
+BOOST_DESCRIBE_STRUCT(Design, (), (units, settings))
+BOOST_DESCRIBE_STRUCT(Interval, (), (start_ms, end_ms))
+BOOST_DESCRIBE_STRUCT(Trace, (), (design, runs, transfer_ms, latency_ms, energy_j, unit_energy_j))
 
 }  // namespace dsekit::soc
