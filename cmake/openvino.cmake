@@ -14,11 +14,14 @@ if(DSEKIT_WITH_OPENVINO)
                                 "Set OpenVINO_DIR to another, or DSEKIT_WITH_OPENVINO to OFF.")
         endif()
 
+        find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)  # Debian's libprotozero-dev
+
         add_library(dsekit_openvino INTERFACE)
         add_library(dsekit::openvino ALIAS dsekit_openvino)
         set_target_properties(dsekit_openvino PROPERTIES
             EXPORT_NAME openvino VERIFY_INTERFACE_HEADER_SETS ${DSEKIT_BUILD_TESTS})
         target_sources(dsekit_openvino INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${dsekit_openvino_files})
+        target_include_directories(dsekit_openvino SYSTEM INTERFACE $<BUILD_INTERFACE:${PROTOZERO_INCLUDE_DIR}>)
         target_link_libraries(dsekit_openvino INTERFACE dsekit::dsekit openvino::runtime)
     else()
         message(STATUS "dsekit: no OpenVINO, so no ONNX import or measurements; see docs/installing.md")

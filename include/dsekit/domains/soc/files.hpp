@@ -76,15 +76,18 @@ inline UnitModel read_unit(const JsonView& view) {
 
 /// Throws InputError that names the key at fault.
 inline Workload read_workload(const JsonView& file) {
-    file.only({"nodes", "edges"});
+    file.only({"nodes", "edges", "unmatched_ms"});
     std::vector<Node> nodes;
     for (const JsonView& node : file["nodes"].items()) {
-        node.only({"name", "macs", "output_bytes", "latency_ms", "energy_j"});
+        node.only({"name", "macs", "output_bytes", "latency_ms", "energy_j", "operators"});
         nodes.push_back({.name = node["name"].text(),
                          .macs = detail::optional_figure(node, "macs"),
                          .output_bytes = detail::optional_figure(node, "output_bytes").value_or(0),
                          .latency_ms = detail::figures_by_unit(node, "latency_ms"),
                          .energy_j = detail::figures_by_unit(node, "energy_j")});
+        if (const auto operators = node.find("operators")) {
+            for (const JsonView& name : operators->items()) nodes.back().operators.push_back(name.text());
+        }
     }
     const Workload unconnected{nodes, {}};
     std::vector<Edge> edges;
@@ -93,7 +96,7 @@ inline Workload read_workload(const JsonView& file) {
         edges.push_back(
             detail::read_edge(unconnected, edge["from"], edge["to"], detail::optional_figure(edge, "bytes")));
     }
-    return {std::move(nodes), std::move(edges)};
+    return {std::move(nodes), std::move(edges), detail::figures_by_unit(file, "unmatched_ms")};
 }
 
 /// Reads a task graph of DAGBench (github.com/ANRGUSC/dagbench), taking its costs as ms measured on `unit`.
@@ -137,6 +140,8 @@ inline std::string workload_file(const Workload& workload) {
             item["latency_ms"] = json::object(node.latency_ms.begin(), node.latency_ms.end());
         if (!node.energy_j.empty())
             item["energy_j"] = json::object(node.energy_j.begin(), node.energy_j.end());
+        if (!node.operators.empty())
+            item["operators"] = json::array(node.operators.begin(), node.operators.end());
         add_line(item);
     }
     text += "\n], \"edges\": [";
@@ -144,7 +149,10 @@ inline std::string workload_file(const Workload& workload) {
         add_line(
             {{"from", workload.nodes()[from].name}, {"to", workload.nodes()[to].name}, {"bytes", bytes}});
     }
-    return text + "\n]}\n";
+    text += "\n]";
+    if (const auto& unmatched = workload.unmatched_ms(); !unmatched.empty())
+        text += concat(", \"unmatched_ms\": ", to_text(json::object(unmatched.begin(), unmatched.end())));
+    return text + "}\n";
 }
 
 /// Throws InputError that names the key at fault.

@@ -32,11 +32,16 @@ struct NodeCosts {
           shared_power_w{model.shared_power_w},
           estimated(model.units.size()) {
         const Platform platform = declared(model);
+        const auto stretch = within("unmatched_ms", [&] { return stretches(workload, platform); });
         std::vector<Figures> energies;
         for (std::size_t node = 0; node < workload.size(); ++node) {
             const Node& given = workload.nodes()[node];
             within(concat("node '", given.name, '\''), [&] {
-                set_times(workload, model, node, by_unit(platform, given.latency_ms));
+                Figures times = by_unit(platform, given.latency_ms);
+                for (std::size_t unit = 0; unit < times.size(); ++unit) {
+                    if (times[unit]) *times[unit] *= stretch[unit];
+                }
+                set_times(workload, model, node, times);
                 energies.push_back(by_unit(platform, given.energy_j));
                 check_energies(model, node, energies.back());
             });
@@ -58,6 +63,21 @@ private:
                 throw InputError{"unit '", name, "' is given twice"};
         }
         return figures;
+    }
+
+    /// For each unit, the factor that shares its unmatched time among its measured nodes.
+    static std::vector<double> stretches(const Workload& workload, const Platform& platform) {
+        std::vector<double> factors(platform.units.size(), 1);
+        for (const auto& [unit, unmatched_ms] : workload.unmatched_ms()) {
+            double matched_ms = 0;
+            for (const Node& node : workload.nodes()) {
+                for (const auto& [name, ms] : node.latency_ms)
+                    matched_ms += boost::iequals(name, unit) ? ms : 0;
+            }
+            if (matched_ms == 0) throw InputError{"no node has a latency_ms on '", unit, "' to add it to"};
+            factors[platform.find(unit)] += unmatched_ms / matched_ms;
+        }
+        return factors;
     }
 
     void set_times(const Workload& workload, const PlatformModel& model, std::size_t node,

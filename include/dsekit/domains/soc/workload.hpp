@@ -25,6 +25,7 @@ struct Node {
     double output_bytes = 0;                     ///< Of the tensor that it produces.
     std::map<std::string, double> latency_ms{};  ///< Measured alone, by unit name.
     std::map<std::string, double> energy_j{};    ///< Measured alone and above idle, by unit name.
+    std::vector<std::string> operators{};        ///< Those of an imported model that it holds.
 };
 
 /// A tensor that one node hands to another. Nodes are given by position.
@@ -79,12 +80,15 @@ struct FinishOrder : boost::default_dfs_visitor {
 class Workload {
 public:
     /// Throws InputError for a cycle, a repeated name, a negative figure, or a node of unknown cost.
-    Workload(std::vector<Node> nodes, std::vector<Edge> edges)
-        : nodes_{std::move(nodes)}, edges_{std::move(edges)} {
+    Workload(std::vector<Node> nodes, std::vector<Edge> edges,
+             std::map<std::string, double> unmatched_ms = {})
+        : nodes_{std::move(nodes)}, edges_{std::move(edges)}, unmatched_ms_{std::move(unmatched_ms)} {
         if (nodes_.empty()) throw InputError{"the workload has no nodes"};
         for (const Node& node : nodes_) {
             within(concat("node '", node.name, '\''), [&] { admit(node); });
         }
+        for (const auto& [unit, ms] : unmatched_ms_)
+            detail::require_non_negative(ms, "unmatched_ms on ", unit);
         connect();
         boost::depth_first_search(graph_, boost::visitor(detail::FinishOrder{{}, nodes_, &order_}));
         std::ranges::reverse(order_);
@@ -94,6 +98,8 @@ public:
     const std::vector<Node>& nodes() const { return nodes_; }
     /// Sorted by source, so that an edge's position is its index in graph().
     const std::vector<Edge>& edges() const { return edges_; }
+    /// By unit name: time that was measured with the nodes' latency_ms, but belongs to none of them.
+    const std::map<std::string, double>& unmatched_ms() const { return unmatched_ms_; }
     const TaskGraph& graph() const { return graph_; }
     /// Every node after all that it depends on, with each chain kept together.
     const std::vector<std::size_t>& order() const { return order_; }
@@ -137,6 +143,7 @@ private:
 
     std::vector<Node> nodes_;
     std::vector<Edge> edges_;
+    std::map<std::string, double> unmatched_ms_;
     std::map<std::string, std::size_t, std::less<>> by_name_;
     TaskGraph graph_;
     std::vector<std::size_t> order_;
