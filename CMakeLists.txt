@@ -26,7 +26,6 @@ add_library(dsekit::headers ALIAS dsekit_headers)
 set_target_properties(dsekit_headers PROPERTIES EXPORT_NAME headers)
 target_sources(dsekit_headers INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${dsekit_header_files})
 target_compile_features(dsekit_headers INTERFACE cxx_std_20)
-set_target_properties(dsekit_headers PROPERTIES VERIFY_INTERFACE_HEADER_SETS ${DSEKIT_BUILD_TESTS})
 target_link_libraries(dsekit_headers INTERFACE
     Boost::headers Eigen3::Eigen range-v3::range-v3 fmt::fmt-header-only Threads::Threads)
 

@@ -18,8 +18,7 @@ if(DSEKIT_WITH_OPENVINO)
 
         add_library(dsekit_openvino INTERFACE)
         add_library(dsekit::openvino ALIAS dsekit_openvino)
-        set_target_properties(dsekit_openvino PROPERTIES
-            EXPORT_NAME openvino VERIFY_INTERFACE_HEADER_SETS ${DSEKIT_BUILD_TESTS})
+        set_target_properties(dsekit_openvino PROPERTIES EXPORT_NAME openvino)
         target_sources(dsekit_openvino INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${dsekit_openvino_files})
         target_include_directories(dsekit_openvino SYSTEM INTERFACE $<BUILD_INTERFACE:${PROTOZERO_INCLUDE_DIR}>)
         target_link_libraries(dsekit_openvino INTERFACE dsekit::dsekit openvino::runtime)

@@ -51,4 +51,5 @@ add_misuse_test(NOT_A_POLICY "Optimizer<.*policy.ask\\(context, n\\)")
 add_misuse_test(WRONG_TELL "tell must take")
 add_misuse_test(MISSING_REPORT "critic needs a report that the evaluator lacks")
 
+add_subdirectory(lint)
 add_subdirectory(packaging)

@@ -26,11 +26,11 @@ struct Briefing : Knowledge {
     /// given.
     template <std::invocable<const Report&, const ToolUse&> Analyse>
     void add_tool(std::string name, Purpose purpose, std::string summary,
-                  std::vector<shape::Member> arguments, Analyse analyse) {
+                  std::vector<shape::Member> arguments, const Analyse& analyse) {
         arguments.push_back(trial_argument());
         tools.add(std::move(name), purpose, std::move(summary), arguments, [analyse](const ToolUse& use) {
             const Trial& trial = use.trial();
-            const Report* report = trial.report.as<Report>();
+            const auto* report = trial.report.as<Report>();
             if (!report) throw InputError{"trial ", trial.id, " has no report"};
             return json::value(analyse(*report, use));
         });

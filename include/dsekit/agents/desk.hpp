@@ -60,8 +60,7 @@ public:
                 json::object{{"messages", json::array(messages.end() - static_cast<std::ptrdiff_t>(fresh),
                                                       messages.end())}};
         }
-        const auto receipt =
-            send(context, agent, question, *models_.chat, std::move(request), std::move(record));
+        const auto receipt = send(context, agent, question, *models_.chat, request, std::move(record));
         const json::value exchange = parse_json(co_await receipt);
         const JsonView stored{exchange};
         if (const auto failure = stored.find("failure")) {
@@ -76,8 +75,7 @@ public:
     /// One vector for each text, from the embedding model. Any failure ends the run.
     Step<llm::Embeddings> embed(Context& context, std::vector<std::string> texts) {
         const std::string question = concat(models_.embedder->name(), listed(texts, {}, texts.size()));
-        const auto receipt =
-            send(context, "memory", question, *models_.embedder, std::move(texts), json::object{});
+        const auto receipt = send(context, "memory", question, *models_.embedder, texts, json::object{});
         const json::value exchange = parse_json(co_await receipt);
         llm::Embeddings embeddings = llm::embeddings_from_json(JsonView{exchange}["reply"]);
         charge(context, "memory", embeddings.usage);
@@ -102,7 +100,8 @@ public:
 private:
     template <std::movable Question, std::movable Value>
     Mailbox::Receipt send(Context& context, const std::string& agent, std::string_view text,
-                          llm::Service<Question, Value>& service, Question question, json::object sent) {
+                          llm::Service<Question, Value>& service, const Question& question,
+                          json::object sent) {
         json::object record{{"agent", agent}, {"model", service.name()}, {"sent", std::move(sent)}};
         const auto finish = [record](const llm::Answer<Value>& answer) -> Mailbox::Answer {
             const auto* failure = std::get_if<llm::Failure>(&answer);

@@ -23,7 +23,7 @@ enum class Purpose {
 /// The trial that agents look at unless told otherwise: the front's best in the first objective, else the
 /// latest.
 inline std::optional<std::size_t> best_trial(const Context& context) {
-    if (context.front().size() > 0) return context.front().ids().front();
+    if (!context.front().empty()) return context.front().ids().front();
     for (std::size_t id = context.trials().size(); id-- > 0;) {
         if (context.trials()[id].status != Status::pending) return id;
     }

@@ -44,13 +44,11 @@ struct Evaluation {
     Status status = Status::ok;
     std::string reason{};  ///< Why the status is not ok.
 
-    static Evaluation infeasible(std::string why) {
-        return {.status = Status::infeasible, .reason = std::move(why)};
+    static Evaluation infeasible(const std::string& why) {
+        return {.status = Status::infeasible, .reason = why};
     }
-    static Evaluation failed(std::string why) { return {.status = Status::failed, .reason = std::move(why)}; }
-    static Evaluation timeout(std::string why) {
-        return {.status = Status::timeout, .reason = std::move(why)};
-    }
+    static Evaluation failed(const std::string& why) { return {.status = Status::failed, .reason = why}; }
+    static Evaluation timeout(const std::string& why) { return {.status = Status::timeout, .reason = why}; }
 };
 
 /// Keeps a report of any type with its trial. Copies share it.

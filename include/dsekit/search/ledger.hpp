@@ -24,7 +24,7 @@ public:
         for (const Point& start : space.starts()) {
             queue_.emplace_back(legal(start, "a starting design"), Tag{}, "start");
         }
-        std::reverse(queue_.begin(), queue_.end());
+        std::ranges::reverse(queue_);
     }
     Ledger(const Ledger&) = delete;
     Ledger& operator=(const Ledger&) = delete;
@@ -56,7 +56,7 @@ public:
             if (proposal.origin.empty()) proposal.origin = policy_name;
         }
         queue_ = std::move(batch.proposals);
-        std::reverse(queue_.begin(), queue_.end());
+        std::ranges::reverse(queue_);
     }
 
     /// Settles the first queued proposal. If it is a new, legal design, it stays queued for start_next() and

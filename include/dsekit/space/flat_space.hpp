@@ -82,8 +82,9 @@ public:
     /// Makes the space exactly these distinct designs, less any that break other rules.
     void restrict_to(std::vector<Point> designs, std::string description) {
         listing_ = std::make_shared<const std::vector<Point>>(std::move(designs));
-        using Members =
-            std::unordered_set<std::reference_wrapper<const Point>, PointHash, std::equal_to<Point>>;
+        // NOLINTNEXTLINE(modernize-use-transparent-functors): it unwraps the references
+        using Same = std::equal_to<Point>;
+        using Members = std::unordered_set<std::reference_wrapper<const Point>, PointHash, Same>;
         auto members = std::make_shared<const Members>(listing_->begin(), listing_->end());
         add_rule({std::move(description),
                   [members, owner = listing_](const Point& p) { return members->contains(p); }});

@@ -45,7 +45,7 @@ public:
     auto end() const { return coordinates_.end(); }
 
     friend bool operator==(const Point& a, const Point& b) {
-        return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_coordinate);
+        return std::ranges::equal(a.coordinates_, b.coordinates_, same_coordinate);
     }
 
     /// Found by boost::hash. It is the same in every build, so it may seed a design's noise.

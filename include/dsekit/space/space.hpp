@@ -24,8 +24,9 @@ public:
     /// Adds a rule. A design that breaks it is refused with `description`, and never evaluated.
     template <std::predicate<const T&> Holds>
     Space& require(std::string description, Holds holds) {
-        add_rule({std::move(description),
-                  [holds, codec = codec_](const Point& point) { return holds(codec.decode(point)); }});
+        add_rule({std::move(description), [holds = std::move(holds), codec = codec_](const Point& point) {
+                      return holds(codec.decode(point));
+                  }});
         return *this;
     }
 
@@ -33,7 +34,7 @@ public:
     /// example by sorting parts whose order has no effect.
     template <std::invocable<T&> Normalize>
     Space& canonical_form(Normalize normalize) {
-        set_canonical_form([normalize, codec = codec_](Point& point) {
+        set_canonical_form([normalize = std::move(normalize), codec = codec_](Point& point) {
             T design = codec.decode(point);
             normalize(design);
             point = codec.encode(design);
@@ -50,7 +51,7 @@ public:
     /// Adds a move for local searches. A result with undeclared values counts as no change.
     template <std::invocable<T&, Rng&> Change>
     Space& move(std::string name, Change change, double weight = 1) {
-        const auto apply = [change, codec = codec_](Point& point, Rng& rng) {
+        const auto apply = [change = std::move(change), codec = codec_](Point& point, Rng& rng) {
             T design = codec.decode(point);
             change(design, rng);
             try {

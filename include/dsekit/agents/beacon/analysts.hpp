@@ -24,7 +24,7 @@ public:
         : crew_{std::move(crew)}, options_{std::move(options)} {}
 
     Critique critique(Context& context, std::span<const Reported<NoReport>>) {
-        if (!options_.hierarchy || context.front().size() == 0) return {};
+        if (!options_.hierarchy || context.front().empty()) return {};
         return work_.poll([&] { return survey(context); }).value_or(Critique{.pending = true});
     }
 

@@ -71,7 +71,7 @@ private:
         std::string entry;
         for (const std::string& finding : findings) entry += concat("- ", finding, '\n');
         const auto best = best_trial(context);
-        if (best != std::exchange(best_, best) && context.front().size() > 0)
+        if (best != std::exchange(best_, best) && !context.front().empty())
             entry += concat("\nNew best: ", result_text(context.trials()[*best]), '\n');
         notebook_->learn(entry + '\n');
         notebook_->write_results(context, true);

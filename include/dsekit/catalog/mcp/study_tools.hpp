@@ -132,7 +132,7 @@ private:
 
     std::string budget_text() {
         const Context& context = run_.context();
-        const std::string spent =
+        std::string spent =
             concat(context.evaluations(), " of ", context.budget(), " evaluations are spent.");
         if (context.pending().empty()) return spent;
         return concat(spent, " Still pending: trials ", listed(context.pending()),

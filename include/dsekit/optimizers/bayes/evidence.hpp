@@ -58,7 +58,7 @@ inline Evidence gather(Context& context, const Trials& finished, std::size_t cap
     }
     const auto without_repeats = [](Trials& trials) {
         std::ranges::sort(trials, {}, &Trial::id);
-        trials.erase(std::unique(trials.begin(), trials.end()), trials.end());
+        trials.erase(std::ranges::unique(trials).begin(), trials.end());
     };
     Trials trials{finished.end() - static_cast<std::ptrdiff_t>(std::min(reach, finished.size())),
                   finished.end()};

@@ -111,7 +111,7 @@ private:
             Costs& edges = edges_[k];
             for (const Box& box : boxes) edges.insert(edges.end(), {box.low[k], box.high[k]});
             std::ranges::sort(edges);
-            edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+            edges.erase(std::ranges::unique(edges).begin(), edges.end());
             const auto place = [&](double edge) {
                 return static_cast<std::uint32_t>(std::ranges::lower_bound(edges, edge) - edges.begin() +
                                                   std::ssize(gains_));

@@ -180,7 +180,7 @@ private:
     std::size_t add(const Shape& per_token, Producers producers) {
         const std::size_t index = operations.size();
         const std::size_t layer = layers.size() - 1;
-        producers.erase(std::unique(producers.begin(), producers.end()), producers.end());
+        producers.erase(std::ranges::unique(producers).begin(), producers.end());
         for (const std::size_t producer : producers) {
             operations[producer].last_consumer = index;
             if (operations[producer].layer != layer)

@@ -112,7 +112,7 @@ private:
             Factors& most = *std::ranges::max_element(factors, {}, [](const Factors& f) { return f.size(); });
             const std::int64_t product = most[0] * most[1];
             most.erase(most.begin(), most.begin() + 2);
-            most.insert(std::lower_bound(most.begin(), most.end(), product), product);
+            most.insert(std::ranges::lower_bound(most, product), product);
         }
         return factors;
     }
