@@ -1,6 +1,7 @@
 // dsekit run, resume, ask, tell, evaluate and export.
 
 #include <dsekit/catalog/run.hpp>
+#include <dsekit/io/line_reader.hpp>
 
 #include "catalog.hpp"
 #include "interrupt.hpp"
@@ -110,10 +111,10 @@ void evaluate(const EvaluateArguments& arguments) {
     problem.check();
     for (const std::string& note : problem.notes) std::cerr << "Note: " << printable(note) << '\n';
     std::string first_fault;
-    std::size_t number = 0;
-    for (std::string line; std::getline(std::cin, line);) {
-        ++number;
-        if (without_bom(line).find_first_not_of(" \t\r") == std::string::npos) continue;
+    for (LineReader input{STDIN_FILENO}; !input.ended();) {
+        const std::string line = input.next().value_or("");
+        const std::size_t number = input.number();
+        if (const auto text = trimmed(without_bom(line)); text.empty() || text.starts_with("//")) continue;
         Trial trial;
         try {
             const Point point = design_from_json(problem.space.schema(), parse_json(line));
@@ -123,7 +124,9 @@ void evaluate(const EvaluateArguments& arguments) {
                 evaluate_design(problem, point, {number, interrupt ? interrupt->token() : std::stop_token{}});
         } catch (const InputError& error) {
             trial = {.status = Status::illegal, .reason = error.what()};
-            if (first_fault.empty()) first_fault = concat("line ", number, ": ", error.what());
+            const bool spread = trimmed(line) == "{" || trimmed(line) == "[";
+            if (spread) trial.reason = "write each design as one JSON object on one line";
+            if (first_fault.empty()) first_fault = concat("line ", number, ": ", trial.reason);
         }
         json::object answer = outcome_to_json(trial.status, trial.metrics, trial.reason);
         if (arguments.report)

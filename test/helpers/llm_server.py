@@ -74,6 +74,14 @@ class Silence:
     ping_s: float | None = None
 
 
+@dataclass
+class Flood:
+    """A stream that repeats `data` until the client hangs up: in chunks, or as one chunk's header."""
+
+    data: bytes
+    chunked: bool = True
+
+
 def as_text(value):
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
@@ -121,6 +129,8 @@ class Handler(BaseHTTPRequestHandler):
             self.send_status(action)
         elif isinstance(action, Silence):
             self.keep_silent(action.ping_s)
+        elif isinstance(action, Flood):
+            self.flood(action)
         else:
             self.say(call, action if isinstance(action, Say) else Say(action))
 
@@ -148,6 +158,11 @@ class Handler(BaseHTTPRequestHandler):
         while not self.server.closing.wait(ping_s):
             self.send_chunk(b": keep-alive\n\n")
 
+    def flood(self, flood):
+        self.start_stream()
+        while not self.server.closing.is_set():
+            (self.send_chunk if flood.chunked else self.wfile.write)(flood.data)
+
     def say(self, call, say):
         say = Say(**{**vars(say), "text": as_text(say.text)})
         calls = [
@@ -174,8 +189,8 @@ class Handler(BaseHTTPRequestHandler):
 
 class LlmServer(ThreadingHTTPServer):
     """`script` is a function of a Call, or a list whose last item repeats. It gives a Say, a Status,
-    a Silence, or just the text or JSON of a reply. A function may be called from several threads at once.
-    Embeddings need no script, unless `embed` is given one. `tls` is an ssl.SSLContext."""
+    a Silence, a Flood, or just the text or JSON of a reply. A function may be called from several threads at
+    once. Embeddings need no script, unless `embed` is given one. `tls` is an ssl.SSLContext."""
 
     request_queue_size = 128
 

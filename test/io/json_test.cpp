@@ -34,8 +34,8 @@ TEST_CASE("faulty JSON is refused with its place") {
     CHECK_REFUSED(parse_json(R"({"a": 1, "a": 2})"), "the key 'a' is given twice");
     CHECK_REFUSED(parse_json("[1e999]"), "1e999 is beyond the range");
     CHECK_REFUSED(parse_json("{} {}"), "column 4: text follows");
-    CHECK_REFUSED(parse_json(""), "incomplete");
-    CHECK_REFUSED(parse_json(std::string(1000, '[')), "too deep");
+    CHECK_REFUSED(parse_json("{"), "incomplete");
+    CHECK_REFUSED(parse_json(std::string(1000, '[')), "nested more than 64 deep");
 }
 
 TEST_CASE("a view names the place, what it expected and what it found") {
@@ -45,4 +45,21 @@ TEST_CASE("a view names the place, what it expected and what it found") {
     CHECK_REFUSED(node["macs"].non_negative(), "nodes[0].macs: expected a number, 0 or more, found -1");
     CHECK_REFUSED(node["name"], "nodes[0]: 'name' is missing");
     CHECK_REFUSED(node.only({"macs", "count", "name"}), "unknown key 'nmae'; did you mean 'name'?");
+}
+
+TEST_CASE("the usual slips in JSON are named") {
+    CHECK_REFUSED(parse_json(" \n"), "expected JSON, found nothing");
+    CHECK_REFUSED(parse_json("// only"), "column 8: not valid JSON");
+    CHECK_REFUSED(parse_json(R"({"a": NaN})"), "no NaN or infinity");
+    CHECK_REFUSED(parse_json(R"({"a": nan, "b": 1})"), "no NaN or infinity");
+    CHECK_REFUSED(parse_json(R"({"a": -Infinity})"), "no NaN or infinity");
+    CHECK_REFUSED(parse_json(R"({"a": True})"), "lower case");
+    CHECK_REFUSED(parse_json("{'a': 1}"), "straight double quotes");
+    CHECK_REFUSED(parse_json("{\u201Ca\u201D: 1}"), "straight double quotes");
+    CHECK_REFUSED(parse_json("{\u00A0}"), "no-break space");
+    CHECK_REFUSED(parse_json(R"({"a": "C:\sim\run.exe"})"), "write a backslash as");
+    CHECK_REFUSED(parse_json("{ # why\n}"), "a comment starts with //");
+    CHECK_REFUSED(parse_json("{\"a\": 1\n\"b\": 2}"), "line 2, column 1: not valid JSON (a comma");
+    CHECK_REFUSED(parse_json("{\"a\": \"open,\n\"b\": 2}"), "left unfinished");
+    CHECK_REFUSED(parse_json("{\"a\": \"caf\xE9 au lait\"}"), "UTF-8");
 }

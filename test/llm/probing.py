@@ -10,9 +10,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "test/helpers"))
 
-from llm_server import APIS, LlmServer, Say, Silence, Status  # noqa: E402
+from llm_server import APIS, Flood, LlmServer, Say, Silence, Status  # noqa: E402
 
-__all__ = ["APIS", "HELLO", "KEY", "SOON", "ClientTest", "Say", "Silence", "Status", "error"]
+__all__ = ["APIS", "HELLO", "KEY", "SOON", "ClientTest", "Flood", "Say", "Silence", "Status", "error"]
 
 PROBE = os.environ.get("LLM_PROBE", ROOT / "build/bin/llm_probe")
 KEY = "sk-test-7Qm2Xv9LpR4tZc8Nw3Hy"

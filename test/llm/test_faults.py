@@ -1,11 +1,12 @@
 """Which faults are retried, which stop a run, and what is said about them."""
 
+import resource
 import socket
 import threading
 import time
 from email.utils import formatdate
 
-from probing import APIS, HELLO, KEY, SOON, ClientTest, Say, Silence, Status, error
+from probing import APIS, HELLO, KEY, SOON, ClientTest, Flood, Say, Silence, Status, error
 
 
 class Retries(ClientTest):
@@ -189,3 +190,18 @@ class Keys(ClientTest):
             self.start({"llm": self.endpoint(), "embed": {"model": "m", "url": other.url}, "texts": ["a"]})
         )
         self.assertNotIn("authorization", other.embedding_calls[0].headers)
+
+
+class Limits(ClientTest):
+    def test_a_server_that_never_stops_is_given_up_on(self):
+        event = b'data: {"choices": [{"delta": {"content": "again"}}]}\n\n'
+        for flood, words in [
+            (Flood(event * 20_000), "longer than 128 MiB"),
+            (Flood(b"1;" * 20_000, chunked=False), "header limit exceeded"),
+        ]:
+            server = self.serve(flood)
+            client = self.start({"llm": self.endpoint(), "requests": [HELLO]})
+            resource.prlimit(client.pid, resource.RLIMIT_AS, (1 << 30, 1 << 30))
+            resource.prlimit(client.pid, resource.RLIMIT_CPU, (10, 10))
+            self.assert_failed(self.finish(client)[0], "unavailable", words)
+            self.assertEqual(len(server.calls), 1)

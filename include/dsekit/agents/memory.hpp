@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <numeric>
 #include <set>
+#include <sstream>
 
 namespace dsekit::agents {
 
@@ -39,6 +40,18 @@ inline std::vector<double> hashed_features(std::string_view text) {
 
 inline constexpr int memory_version = 1;
 
+/// Whether a memory file's last line, which no line end follows, is the start of a case but not all of one.
+inline bool is_cut_short(std::string_view line) {
+    constexpr std::string_view start = R"({"version":1,)";
+    if (!line.starts_with(start.substr(0, line.size()))) return false;
+    try {
+        parse_json(line);
+        return false;
+    } catch (const InputError&) {
+        return true;
+    }
+}
+
 /// The distinct cases of a memory file, which is JSON Lines; none if there is no file. It holds text only, so
 /// any embedding can use it. Throws InputError, with the line, for damage other than a last line cut short.
 inline std::vector<Case> read_cases(const std::filesystem::path& path) {
@@ -48,15 +61,15 @@ inline std::vector<Case> read_cases(const std::filesystem::path& path) {
     std::size_t number = 0;
     for (std::string line; std::getline(lines, line);) {
         ++number;
-        if (without_bom(line).find_first_not_of(" \t\r") == std::string::npos) continue;
+        if (lines.eof() && is_cut_short(line)) break;
         try {
+            if (trimmed(without_bom(line)).empty()) continue;
             const json::value parsed = parse_json(line);
             const JsonView stored{parsed};
             if (stored["version"].integer() > memory_version) throw InputError{"it needs a later dsekit"};
             const Case read{stored["bottleneck"].text(), stored["hardware"].text(), stored["story"].text()};
             if (seen.insert(read).second) cases.push_back(read);
         } catch (const InputError& error) {
-            if (lines.eof() && line.starts_with(R"({"version":1,)")) break;
             throw InputError{path.string(), ", line ", number, ": ", error.what()};
         }
     }
@@ -145,9 +158,8 @@ private:
             file_ = std::make_unique<LockedFile>(path_);
             const std::string text = read_file(path_);
             const std::size_t whole = text.rfind('\n') + 1;
-            const bool last_is_whole = text.find_last_not_of(" \t\r") != std::string::npos &&
-                                       text[text.find_last_not_of(" \t\r")] == '}';
-            if (whole < text.size()) last_is_whole ? file_->append("\n") : file_->truncate(whole);
+            if (whole < text.size())
+                is_cut_short(text.substr(whole)) ? file_->truncate(whole) : file_->append("\n");
         }
         return *file_;
     }

@@ -93,8 +93,10 @@ inline Launcher launcher(const JsonView& settings) {
 
 inline CommandOptions command_options(const EvaluatorRequest& request) {
     const JsonView& settings = request.settings;
-    CommandOptions options{
-        .command = words(settings["command"]), .base = request.base_folder, .launcher = launcher(settings)};
+    CommandOptions options{.command = words(settings["command"]),
+                           .base = request.base_folder,
+                           .needed = request.metrics,
+                           .launcher = launcher(settings)};
     for (const auto& [name, source] : members(settings, "templates"))
         options.templates.push_back({name, source.text()});
     for (const auto& [name, value] : members(settings, "env")) options.environment[name] = word(value);

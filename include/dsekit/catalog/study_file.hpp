@@ -20,6 +20,7 @@ struct EvaluatorRequest {
     JsonView settings;                         ///< The "evaluator" object.
     const FlatSpace& space;                    ///< With its rules.
     const std::vector<Objective>& objectives;  ///< Empty if the file names none.
+    const std::vector<std::string>& metrics;   ///< Those that the objectives and limits name.
     std::filesystem::path base_folder;         ///< What relative paths start from.
 };
 
@@ -100,7 +101,7 @@ private:
         const EvaluatorKind* kind = evaluator ? &kind_of(*evaluator) : nullptr;
         FlatSpace space{Schema{parameters_from_json(study_["parameters"])}};
         add_rules(space);
-        return kind ? kind->make({*evaluator, space, objectives_, folder_}) : Problem{space};
+        return kind ? kind->make({*evaluator, space, objectives_, metrics_, folder_}) : Problem{space};
     }
 
     const EvaluatorKind& kind_of(const JsonView& evaluator) const {

@@ -13,10 +13,15 @@
 namespace dsekit {
 
 /// Builds comma-separated text that Table reads back unchanged. Numbers are exact. Text that a spreadsheet
-/// would run as a formula gets a leading apostrophe, which Table removes.
+/// would run as a formula gets a leading apostrophe, which Table removes. Null bytes are dropped.
 class CsvWriter {
 public:
     CsvWriter& cell(std::string_view text) {
+        if (text.find('\0') != std::string_view::npos) {
+            std::string readable{text};
+            std::erase(readable, '\0');
+            return cell(readable);
+        }
         start_cell();
         const bool quoted = needs_quotes(text);
         if (quoted) text_ += '"';
@@ -63,7 +68,7 @@ private:
         };
         return text.find_first_of(",;\t\"\r\n") != std::string_view::npos || at_an_end(" ") ||
                at_an_end("\u00A0") || text.starts_with("# ") || text.starts_with("```") ||
-               text.starts_with("sep=");
+               text.starts_with("sep=") || text.starts_with("\uFEFF");
     }
 
     void start_cell() {

@@ -3,6 +3,7 @@
 // JSON text to and from boost::json::value. Boost 1.81's own parse() and serialize() change the last digit of
 // some doubles; these keep every one exactly.
 
+#include <dsekit/io/detail/json_faults.hpp>
 #include <dsekit/io/file.hpp>
 #include <dsekit/support/error.hpp>
 
@@ -114,30 +115,34 @@ private:
 
 }  // namespace detail
 
-/// The deepest nesting that parse_json accepts.
 inline constexpr std::size_t max_json_depth = 64;
+/// For what a program or a model says, which must still be readable once a journal has wrapped it.
+inline constexpr std::size_t max_reply_depth = 24;
 
 /// Comments, trailing commas and a byte-order mark are allowed. Throws InputError with the place of the
 /// fault.
-inline json::value parse_json(std::string_view text, json::storage_ptr memory = {}) {
+inline json::value parse_json(std::string_view text, json::storage_ptr memory = {},
+                              std::size_t max_depth = max_json_depth) {
     text = without_bom(text);
     json::parse_options options;
-    options.max_depth = max_json_depth;
+    options.max_depth = max_depth;
     options.allow_comments = true;
     options.allow_trailing_commas = true;
     json::basic_parser<detail::ExactJsonBuilder> parser{options, std::move(memory)};
     boost::system::error_code error;
-    const std::size_t used = parser.write_some(false, text.data(), text.size(), error);
+    // In a comment that the text ends in, Boost 1.81 gives a count beyond the text.
+    const std::size_t used = std::min(parser.write_some(false, text.data(), text.size(), error), text.size());
     if (!error && used == text.size()) return parser.handler().take_document();
 
+    if (trimmed(text).empty()) throw InputError{"expected JSON, found nothing"};
     std::string cause = parser.handler().objection();
-    if (cause.empty())
-        cause = error ? "not valid JSON (" + error.message() + ")" : "text follows the JSON value";
-    const std::string_view read = text.substr(0, used);
-    const std::string line = text.find('\n') == std::string_view::npos
-                                 ? ""
-                                 : concat("line ", std::ranges::count(read, '\n') + 1, ", ");
-    throw InputError{line, "column ", used - (read.rfind('\n') + 1) + 1, ": ", cause};
+    if (!error) cause = "text follows the JSON value";
+    if (error == json::error::too_deep) cause = concat("nested more than ", max_depth, " deep");
+    if (cause.empty()) {
+        const std::string_view slip = detail::json_slip(text.substr(0, used), text.substr(used));
+        cause = concat("not valid JSON (", slip.empty() ? error.message() : slip, ')');
+    }
+    throw InputError{detail::place_in(text, used), ": ", cause};
 }
 
 /// Errors name the file.

@@ -63,9 +63,14 @@ public:
     bool torn() const { return torn_; }
 
 private:
+    /// Passes over what an editor may add: blank lines and a byte-order mark.
     bool read_line() {
-        ++line_;
-        std::getline(file_, text_);
+        do {
+            ++line_;
+            std::getline(file_, text_);
+            bytes_read_ += text_.size() + (file_.eof() ? 0 : 1);
+            if (line_ == 1) text_ = std::string{within(where(), [&] { return without_bom(text_); })};
+        } while (file_ && trimmed(text_).empty());
         if (file_.bad())
             throw std::system_error{errno, std::generic_category(), "cannot read " + path_.string()};
         return !file_.fail();
@@ -84,7 +89,7 @@ private:
             throw InputError{where(),
                              " is damaged, or the line before it is missing: its checksum does not match"};
         }
-        end_ = {end_.bytes + text_.size() + (file_.eof() ? 0 : 1), std::move(crc), file_.eof()};
+        end_ = {bytes_read_, std::move(crc), file_.eof()};
         return text_;
     }
 
@@ -92,6 +97,7 @@ private:
     std::ifstream file_;
     std::string text_;
     std::size_t line_ = 0;
+    std::uintmax_t bytes_read_ = 0;
     LogEnd end_;
     bool torn_ = false;
 };

@@ -7,17 +7,21 @@
 #include <dsekit/io/rules.hpp>
 
 #include <cmath>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace dsekit {
 
-inline std::vector<Parameter> parameters_from_json(const JsonView& object);
+// These bound what a few keystrokes can make a study file allocate.
+/// With each element of an array or a list counted.
+inline constexpr std::size_t max_parameters = 100'000;
+inline constexpr std::size_t max_stepped_values = 100'000;
+/// Of the names, values and conditions, if every parameter were written out in full.
+inline constexpr std::size_t max_parameters_mib = 16;
 
 namespace detail {
-
-/// Bounds what a few keystrokes can make a study file allocate.
-inline constexpr std::size_t most_generated_items = 100'000;
 
 inline std::vector<Value> values_from_json(const JsonView& list) {
     std::vector<Value> values;
@@ -46,8 +50,8 @@ inline Range listed_range(const JsonView& list, std::optional<bool> ordered) {
 inline Range stepped_range(double min, double max, double step) {
     if (min > max) throw InputError{"the minimum ", min, " is above the maximum ", max};
     const double steps = std::floor((max - min) / step + 1e-9);
-    if (steps >= most_generated_items)
-        throw InputError{"a step of ", step, " gives more than ", most_generated_items, " values"};
+    if (steps >= max_stepped_values)
+        throw InputError{"a step of ", step, " gives more than ", max_stepped_values, " values"};
     std::vector<Value> values;
     for (std::size_t level = 0; level <= static_cast<std::size_t>(steps); ++level) {
         const double value = min + static_cast<double>(level) * step;
@@ -78,95 +82,149 @@ inline Range bounded_range(const JsonView& declared) {
     });
 }
 
-inline Parameter parameter_from_json(const std::string& name, const JsonView& declared);
-
-inline std::size_t node_count(const Parameter& parameter) {
-    std::size_t count = 1;
-    for (const Parameter& member : parameter.members) count += node_count(member);
-    return count;
-}
-
-inline Parameter sequence_from_json(const std::string& name, const JsonView& declared) {
-    const Parameter element = parameter_from_json("", declared["each"]);
-    const JsonView length = declared["length"];
-    const bool varies = length.value().is_object();
-    const auto most = (varies ? length.only({"min", "max"})["max"] : length).integer<std::size_t>();
-    if (most > most_generated_items / node_count(element))
-        throw length.error("this gives more than ", most_generated_items, " parameters");
-    if (!varies) return Parameter::array(name, most, element);
-    const auto least = length["min"].integer<std::size_t>();
-    return within(length.path(), [&] { return Parameter::list(name, least, most, element); });
-}
-
-inline Parameter unconditional_from_json(const std::string& name, const JsonView& declared) {
-    declared.only(
-        {"values", "choices", "min", "max", "integer", "step", "log", "fields", "each", "length", "when"});
-    const auto is_form = [&](std::initializer_list<std::string_view> keys) {
-        if (!declared.find(*keys.begin())) return false;
-        for (const auto& member : declared.object()) {
-            const std::string_view key = member.key();
-            if (key != "when" && std::ranges::count(keys, key) == 0)
-                throw declared.error("'", key, "' does not go with '", *keys.begin(), "'");
-        }
-        return true;
-    };
-    if (is_form({"values"})) return Parameter::scalar(name, listed_range(declared["values"], true));
-    if (is_form({"choices"})) return Parameter::scalar(name, listed_range(declared["choices"], false));
-    if (is_form({"min", "max", "integer", "step", "log"}))
-        return Parameter::scalar(name, bounded_range(declared));
-    if (is_form({"fields"})) return Parameter::record(name, parameters_from_json(declared["fields"]));
-    if (is_form({"each", "length"})) return sequence_from_json(name, declared);
-    throw declared.error("expected 'values', 'choices', 'min' and 'max', 'fields', or 'each' and 'length'");
-}
-
-inline Parameter parameter_from_json(const std::string& name, const JsonView& declared) {
-    if (declared.value().is_array()) return Parameter::scalar(name, listed_range(declared, std::nullopt));
-    Parameter parameter = unconditional_from_json(name, declared);
-    if (const auto when = declared.find("when")) parameter.conditions.push_back(condition(when->text()));
-    return parameter;
-}
-
-/// Whether a condition anywhere in a declaration reads the parameter `name`, or a part of it.
-inline bool depends_on(const json::value& declared, std::string_view name) {
-    const auto reads_name = [&](std::string_view expression) {
+/// Adds the names that the conditions anywhere in a declaration read, and the wholes that those are part of.
+inline void add_names_read(const json::value& declared, std::set<std::string_view>& names) {
+    if (!declared.is_object()) return;
+    for (const auto& [key, value] : declared.get_object()) {
+        add_names_read(value, names);
+        if (key != "when" || !value.is_string()) continue;
         using enum ExpressionTokens::Kind;
-        for (ExpressionTokens tokens{expression}; tokens.next().kind != end;) {
+        for (ExpressionTokens tokens{value.get_string()}; tokens.next().kind != end;) {
             const ExpressionTokens::Token token = tokens.take();
-            const std::string_view root = token.spelling.substr(0, token.spelling.find_first_of(".["));
-            if ((token.kind == word || token.kind == quoted_name) && (token.spelling == name || root == name))
-                return true;
+            if (token.kind == word || token.kind == quoted_name)
+                names.insert({token.spelling, token.spelling.substr(0, token.spelling.find_first_of(".["))});
         }
-        return false;
-    };
-    return declared.is_object() && std::ranges::any_of(declared.get_object(), [&](const auto& member) {
-               const json::value& value = member.value();
-               return member.key() == "when" && value.is_string() ? reads_name(value.get_string())
-                                                                  : depends_on(value, name);
-           });
+    }
 }
+
+/// The places of the declarations in their order, except that one goes after those that its conditions read.
+inline std::vector<std::size_t> declaration_order(
+    const std::vector<std::pair<std::string, JsonView>>& members) {
+    NameIndex places;
+    for (const auto& member : members) add_name(places, member.first);
+    std::vector<std::set<std::size_t>> needs(members.size());
+    for (std::size_t place = 0; const auto& member : members) {
+        std::set<std::string_view> names;
+        within(member.second.path(), [&] { add_names_read(member.second.value(), names); });
+        for (const std::string_view name : names) {
+            if (const auto found = places.find(name); found != places.end())
+                needs[place].insert(found->second);
+        }
+        ++place;
+    }
+    // Depth first, with a stack of its own, since a chain of conditions may be as long as the file.
+    std::vector<std::size_t> order;
+    std::vector<std::size_t> open;
+    std::vector<bool> reached(members.size());
+    const auto reach = [&](std::size_t place) {
+        if (!reached[place]) open.push_back(place);
+        reached[place] = true;
+    };
+    for (std::size_t first = 0; first < members.size(); ++first) {
+        for (reach(first); !open.empty();) {
+            if (auto& needed = needs[open.back()]; !needed.empty()) {
+                reach(needed.extract(needed.begin()).value());
+            } else {
+                order.push_back(open.back());
+                open.pop_back();
+            }
+        }
+    }
+    return order;
+}
+
+/// Reads declarations, and refuses them as soon as they pass a limit.
+class ParameterReader {
+public:
+    std::vector<Parameter> fields(const JsonView& object) {
+        std::vector<Parameter> parameters;
+        const auto members = object.members();
+        for (const std::size_t place : declaration_order(members))
+            parameters.push_back(parameter(members[place].first, members[place].second));
+        return parameters;
+    }
+
+private:
+    Parameter parameter(const std::string& name, const JsonView& declared) {
+        const double before = count_;
+        const bool is_list = declared.value().is_array();
+        Parameter read =
+            is_list ? scalar(name, listed_range(declared, std::nullopt)) : unconditional(name, declared);
+        std::size_t inherited_bytes = name.size() + 8;
+        if (const auto when = is_list ? std::nullopt : declared.find("when")) {
+            read.conditions.push_back(condition(when->text()));
+            inherited_bytes += read.conditions.back().text.size();
+        }
+        count_ = std::max(count_, before + 1);
+        bytes_ += (count_ - before) * static_cast<double>(inherited_bytes);
+        require_within_limits(declared);
+        return read;
+    }
+
+    Parameter unconditional(const std::string& name, const JsonView& declared) {
+        declared.only({"values", "choices", "min", "max", "integer", "step", "log", "fields", "each",
+                       "length", "when"});
+        const auto is_form = [&](std::initializer_list<std::string_view> keys) {
+            if (!declared.find(*keys.begin())) return false;
+            for (const auto& member : declared.object()) {
+                const std::string_view key = member.key();
+                if (key != "when" && std::ranges::count(keys, key) == 0)
+                    throw declared.error("'", key, "' does not go with '", *keys.begin(), "'");
+            }
+            return true;
+        };
+        if (is_form({"values"})) return scalar(name, listed_range(declared["values"], true));
+        if (is_form({"choices"})) return scalar(name, listed_range(declared["choices"], false));
+        if (is_form({"min", "max", "integer", "step", "log"})) return scalar(name, bounded_range(declared));
+        if (is_form({"fields"})) return Parameter::record(name, fields(declared["fields"]));
+        if (is_form({"each", "length"})) return sequence(name, declared);
+        throw declared.error(
+            "expected 'values', 'choices', 'min' and 'max', 'fields', or 'each' and 'length'");
+    }
+
+    Parameter scalar(const std::string& name, Range range) {
+        const bool lists_values = range.kind() == Kind::ordinal || range.kind() == Kind::choice;
+        for (double level = 0; lists_values && level <= range.high(); ++level)
+            bytes_ += static_cast<double>(range.value(level).text().size() + 2);
+        return Parameter::scalar(name, std::move(range));
+    }
+
+    Parameter sequence(const std::string& name, const JsonView& declared) {
+        const double count_before = count_;
+        const double bytes_before = bytes_;
+        const Parameter element = parameter("", declared["each"]);
+        const JsonView length = declared["length"];
+        const bool varies = length.value().is_object();
+        const auto most = (varies ? length.only({"min", "max"})["max"] : length).integer<std::size_t>();
+        const double copies = std::max(static_cast<double>(most) - 1, 0.0);
+        count_ += copies * (count_ - count_before);
+        bytes_ += copies * (bytes_ - bytes_before);
+        require_within_limits(length);
+        if (!varies) return Parameter::array(name, most, element);
+        const auto least = length["min"].integer<std::size_t>();
+        if (least > most) throw length.error("the minimum ", least, " is above the maximum ", most);
+        return Parameter::list(name, least, most, element);
+    }
+
+    void require_within_limits(const JsonView& place) const {
+        if (count_ > max_parameters)
+            throw place.error("this gives more than ", max_parameters, " parameters");
+        if (bytes_ <= max_parameters_mib << 20) return;
+        throw place.error("written out, the parameters' names, values and conditions take more than ",
+                          max_parameters_mib, " MiB");
+    }
+
+    // Reals, so that no length can overflow them.
+    double count_ = 0;
+    double bytes_ = 0;
+};
 
 }  // namespace detail
 
 /// An object of declarations by name. They keep their order, except that one goes after those that its
 /// conditions read. Throws InputError with the place of the fault.
 inline std::vector<Parameter> parameters_from_json(const JsonView& object) {
-    std::vector<Parameter> parameters;
-    const auto members = object.members();
-    std::vector<bool> reached(members.size());
-    const std::function<void(std::size_t)> declare = [&](std::size_t index) {
-        reached[index] = true;
-        const JsonView& declared = members[index].second;
-        Parameter parameter = detail::parameter_from_json(members[index].first, declared);
-        for (std::size_t other = 0; other < members.size(); ++other) {
-            const auto is_needed = [&] { return detail::depends_on(declared.value(), members[other].first); };
-            if (!reached[other] && within(declared.path(), is_needed)) declare(other);
-        }
-        parameters.push_back(std::move(parameter));
-    };
-    for (std::size_t index = 0; index < members.size(); ++index) {
-        if (!reached[index]) declare(index);
-    }
-    return parameters;
+    return detail::ParameterReader{}.fields(object);
 }
 
 }  // namespace dsekit

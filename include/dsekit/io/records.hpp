@@ -38,7 +38,8 @@ public:
         /// The number in a cell, which may be NaN or infinite, or nothing if it holds none. Throws InputError
         /// for one such as 1,234 if the rest of the file does not show what its mark means.
         std::optional<double> to_number(std::size_t cell) const {
-            const std::string_view text = detail::without_padding((*this)[cell]);
+            // Quotes keep a cell's padding, which is part of a text but not of a number.
+            const std::string_view text = trimmed((*this)[cell], " ");
             if (file_->may_have_decimal_commas_ && detail::reads_two_ways(text)) return settle(text);
             if (const auto number = detail::plain_number(text)) return number;
             if (const auto number = detail::local_number(text, '.')) return number;

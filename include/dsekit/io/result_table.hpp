@@ -61,7 +61,7 @@ public:
     }
 
     /// The status is the row's own, if it has one of dsekit's. Any other word, or a required metric that is
-    /// missing, makes it failed. A row with no status and no metrics at all is pending.
+    /// missing, makes it failed. A row with no result is pending, unless its status says that it has ended.
     Outcome outcome(const Table::Row& row) const {
         Outcome outcome{.reason = std::string{reason_ ? row.text(*reason_) : ""}};
         std::string lacking;
@@ -71,10 +71,10 @@ public:
             if (!number && required) lacking = name;
         }
         const std::string word = status_ ? folded_name(row.text(*status_)) : "";
-        const bool stated = !word.empty() && word != "pending";
-        const bool blank = std::ranges::all_of(
-            metrics_, [&](const MetricColumn& metric) { return row.text(metric.column).empty(); });
-        if (!stated && blank) return {.status = Status::pending};
+        const bool under_way = std::ranges::count(words_for_under_way, word) > 0;
+        const bool stated = !word.empty() && word != "pending" && !under_way;
+        if (!stated && !has_result(row)) return {.status = Status::pending};
+        if (under_way) throw row.error("the row has results, but its status is '", row.text(*status_), "'");
         if (stated && word != "ok") {
             const bool known = std::ranges::count(status_names, word) > 0;
             if (!known && lacking.empty()) throw row.mismatch(*status_, "ok, infeasible, failed or timeout");
@@ -88,11 +88,23 @@ public:
     }
 
 private:
+    static constexpr std::array<std::string_view, 5> words_for_under_way{"queued", "submitted", "waiting",
+                                                                         "running", "inprogress"};
+
     struct MetricColumn {
         std::string name;
         std::size_t column;
         bool required;
     };
+
+    /// Other columns may hold remarks or job numbers, so the required metrics decide, if there are any.
+    bool has_result(const Table::Row& row) const {
+        return std::ranges::any_of(metrics_, [&](const MetricColumn& metric) {
+            if (row.text(metric.column).empty()) return false;
+            if (metrics_.front().required) return metric.required;
+            return row.is_missing(metric.column) || row.to_number(metric.column).has_value();
+        });
+    }
 
     /// A cell is a name if the slot has that name, in any letter case, and otherwise a number if it is one.
     static Value cell_value(const Slot& slot, const Table::Row& row, std::size_t column) {

@@ -37,6 +37,11 @@ inline std::string folded_name(std::string_view name) {
     return folded;
 }
 
+/// As many as a spreadsheet has.
+inline constexpr std::size_t max_table_columns = 16'384;
+/// Rows times columns, filled or not.
+inline constexpr std::size_t max_table_cells = 250'000'000;
+
 /// A delimited text file with named columns, read as people and spreadsheets save it (see Records). Titles
 /// above the header and comment lines are passed over. Every error names the file, and the line if there is
 /// one.
@@ -52,7 +57,7 @@ public:
 
         /// Whether the cell is empty, or says NaN, NA, N/A, #N/A or null.
         bool is_missing(std::size_t column) const {
-            const std::string_view cell = detail::without_padding(text(column));
+            const std::string_view cell = trimmed(text(column), " ");
             if (cell.empty()) return true;
             if (cell.size() > 4 || cell.find_first_of("nN") > 1) return false;
             const std::string word = folded_name(cell);
@@ -107,11 +112,16 @@ public:
         Records::Record record_;
     };
 
-    /// Throws InputError if there is no header, or a row has more cells than it.
+    /// Throws InputError if there is no header, a row has more cells than it, or the table is too large.
     explicit Table(Records records) : records_{std::move(records)} {
         const std::size_t header = detail::find_header(records_);
         const Records::Record names = records_[header];
-        for (std::size_t cell = 0; cell < names.size(); ++cell) columns_.emplace_back(names[cell]);
+        if (names.size() > max_table_columns)
+            throw names.error(names.size(), " columns; a table has at most ", max_table_columns);
+        for (std::size_t cell = 0; cell < names.size(); ++cell) {
+            columns_.emplace_back(names[cell]);
+            folded_columns_.push_back(folded_name(names[cell]));
+        }
         for (std::size_t index = header + 1; index < records_.size(); ++index) {
             const Records::Record record = records_[index];
             if (record.is_comment()) continue;
@@ -121,6 +131,10 @@ public:
                     "; name every column, and put quotes round a cell that holds the separator");
             }
             rows_.push_back(static_cast<std::uint32_t>(index));
+        }
+        if (size() * columns_.size() > max_table_cells) {
+            throw error(size(), " rows of ", columns_.size(), " columns; a table has at most ",
+                        max_table_cells, " cells");
         }
     }
 
@@ -146,7 +160,7 @@ public:
         const std::string folded = folded_name(name);
         std::optional<std::size_t> found;
         for (std::size_t index = 0; index < columns_.size(); ++index) {
-            if (exact ? columns_[index] != name : folded_name(columns_[index]) != folded) continue;
+            if (exact ? columns_[index] != name : folded_columns_[index] != folded) continue;
             if (found)
                 throw error("columns ", *found + 1, " and ", index + 1, " are both named '", name, "'");
             found = index;
@@ -169,6 +183,7 @@ public:
 private:
     Records records_;
     std::vector<std::string> columns_;
+    std::vector<std::string> folded_columns_;
     std::vector<std::uint32_t> rows_;  ///< The record of each.
 };
 

@@ -38,7 +38,7 @@ struct Destination {
 
 private:
     void check_options() const {
-        if (detail::trimmed(endpoint.model).empty()) throw InputError{"no model is named"};
+        if (trimmed(endpoint.model).empty()) throw InputError{"no model is named"};
         const auto require_positive = [](std::string_view what, std::size_t count) {
             require_between(what, static_cast<double>(count), 1, HUGE_VAL);
         };

@@ -59,7 +59,7 @@ inline std::optional<Url> proxy_from_environment(const Url& url) {
     if (url.is_local()) return std::nullopt;
     const std::string exempt = detail::lowered(detail::first_value({"no_proxy", "NO_PROXY"}));
     for (const auto entry : std::views::split(exempt, ',')) {
-        if (detail::exempts(detail::trimmed({entry.begin(), entry.end()}), url)) return std::nullopt;
+        if (detail::exempts(trimmed({entry.begin(), entry.end()}), url)) return std::nullopt;
     }
     const std::string_view proxy =
         url.secure ? detail::first_value({"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"})

@@ -19,12 +19,6 @@ inline std::string lowered(std::string_view text) {
     return lower;
 }
 
-inline std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 /// Removes from `text`, and returns, all that follows the first `mark`.
 inline std::string_view cut_after(std::string_view& text, char mark) {
     const std::size_t place = text.find(mark);
@@ -63,7 +57,7 @@ struct Url {
 
     /// Throws InputError, which does not quote `text`, as that may hold a password.
     static Url parse(std::string_view text) {
-        text = detail::trimmed(text);
+        text = trimmed(text);
         const std::string scheme = detail::lowered(text.substr(0, text.find("://")));
         if (scheme.size() == text.size() || (scheme != "http" && scheme != "https"))
             throw InputError{"a URL must start with http:// or https://"};

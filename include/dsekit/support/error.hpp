@@ -20,7 +20,19 @@ public:
 
 private:
     [[gnu::noinline]] InputError(std::in_place_t, std::initializer_list<detail::TextPiece> pieces)
-        : std::invalid_argument{detail::TextPiece::join(pieces)} {}
+        : std::invalid_argument{shortened(detail::TextPiece::join(pieces))} {}
+
+    /// A message may quote input of any length. Its ends have the place and the cause.
+    static std::string shortened(std::string message) {
+        constexpr std::size_t kept = 1000;
+        if (message.size() <= 4 * kept) return message;
+        const auto between_characters = [&](std::size_t place) {
+            while (place < message.size() && (message[place] & 0xC0) == 0x80) ++place;
+            return place;
+        };
+        return message.substr(0, between_characters(kept)) + " [...] " +
+               message.substr(between_characters(message.size() - kept));
+    }
 };
 
 /// Throws InputError unless `low <= value <= high`. `high` may be infinite.
@@ -63,6 +75,7 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
     const std::string* nearest = nullptr;
     std::size_t least = 2 + name.size() / 4;
     for (const std::string& candidate : known) {
+        if (name.size() > 200) break;  // comparing takes time with the square of the length
         if (const auto distance = edit_distance(name, candidate); distance < least) {
             least = distance;
             nearest = &candidate;

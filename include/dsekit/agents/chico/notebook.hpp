@@ -27,7 +27,9 @@ public:
         if (options.context.empty()) return;
         for (const std::string_view name : {"AGENTS.md", "MODEL_INFO.md", "BLACKLIST.json"}) {
             const auto path = std::filesystem::path{options.context} / name;
-            if (exists(path)) persistent_.emplace(name, without_bom(read_file(path)));
+            if (!exists(path)) continue;
+            const std::string text = read_file(path);
+            persistent_.emplace(name, within(path.string(), [&] { return without_bom(text); }));
         }
         if (persistent_.empty())
             throw InputError{options.context, " has no AGENTS.md, MODEL_INFO.md or BLACKLIST.json"};

@@ -3,11 +3,11 @@
 // SCALE-Sim's configuration files, of versions 1 to 3: INI, with ':' or '=' and keys in any case.
 
 #include <dsekit/domains/systolic/simulate.hpp>
+#include <dsekit/domains/systolic/size.hpp>
 #include <dsekit/io/table.hpp>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -44,10 +44,8 @@ public:
         const Setting& setting = at(key);
         const std::string text =
             bare(setting.value.substr(0, is_list ? setting.value.find(',') : std::string::npos));
-        const auto number = dsekit::detail::plain_number(text);
-        if (number && *number >= 1 && *number <= 1e12 && *number == std::floor(*number))
-            return static_cast<Count>(*number);
-        throw mismatch(key, "a whole number from 1 to 1e12");
+        if (const auto size = to_size(dsekit::detail::plain_number(text))) return *size;
+        throw mismatch(key, size_description);
     }
 
     /// The place of the value among `words`, in any case.

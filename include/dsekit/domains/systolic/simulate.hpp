@@ -43,6 +43,8 @@ struct Counts {
 };
 
 inline constexpr double most_macs = 1e16;
+/// Folds, refills and drains that are followed one by one for a layer. So many take some minutes.
+inline constexpr double most_stall_events = 1e10;
 
 /// Throws InputError unless every dimension is positive and the product is small enough to count exactly.
 inline void check(const Gemm& gemm) {
@@ -164,6 +166,15 @@ inline void simulate_dram(const Folding& folding, const Config& config, Counts& 
     if (ifmap.fits() && filter.fits() && outputs <= config.ofmap_words) {
         counts.dram_ofmap_writes = unhurried_dram_writes(outputs, config.ofmap_words, bandwidth);
     } else {
+        const auto halves = [](Count words, Count buffer_words) { return words / (buffer_words / 2); };
+        const Count events = folding.folds() + halves(outputs, config.ofmap_words) +
+                             (ifmap.fits() ? 0 : halves(folding.ifmap_reads(), config.ifmap_words)) +
+                             (filter.fits() ? 0 : halves(folding.filter_reads(), config.filter_words));
+        if (static_cast<double>(events) > most_stall_events) {
+            throw InputError{"its stalls come from about ", rounded(static_cast<double>(events), 2),
+                             " folds and refills, and at most ", most_stall_events,
+                             " are followed; split the layer, or use InterfaceBandwidth = CALC"};
+        }
         WriteBuffer ofmap{folding, config.ofmap_words, bandwidth};
         counts.stall_cycles = count_stalls(folding, ifmap, filter, ofmap);
         counts.dram_ofmap_writes = ofmap.flush();

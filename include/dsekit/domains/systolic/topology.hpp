@@ -5,11 +5,11 @@
 //   name, input height, input width, filter height, filter width, channels, filters, stride
 
 #include <dsekit/domains/systolic/layer.hpp>
+#include <dsekit/domains/systolic/size.hpp>
 #include <dsekit/io/table.hpp>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -17,6 +17,9 @@
 #include <vector>
 
 namespace dsekit::systolic {
+
+/// With each channel of a depthwise layer counted.
+inline constexpr std::size_t max_layers = 1'000'000;
 
 struct Topology {
     std::vector<Layer> layers;
@@ -71,7 +74,11 @@ public:
             std::ranges::all_of(rows, [&](const Record& row) { return has_extra_number(row); })) {
             second_stride_ = extra_cell();
         }
-        for (const Record& row : rows) read_row(row);
+        for (const Record& row : rows) {
+            read_row(row);
+            if (topology_.layers.size() > max_layers)
+                throw row.error("this gives more than ", max_layers, " layers");
+        }
         return std::move(topology_);
     }
 
@@ -139,17 +146,9 @@ private:
                                    [&](std::size_t cell) { return a[cell] == b[cell]; });
     }
 
-    /// Also if it is padded inside quotes.
-    static std::optional<double> number_in(const Record& row, std::size_t cell) {
-        const auto number = row.to_number(cell);
-        return number ? number : dsekit::detail::plain_number(trimmed(row[cell]));
-    }
-
     static Count size_in(const Record& row, std::size_t cell, const SizeColumn& column) {
-        const auto number = number_in(row, cell);
-        if (number && *number >= 1 && *number <= 1e12 && *number == std::floor(*number))
-            return static_cast<Count>(*number);
-        throw row.error(column.name, ": expected a whole number from 1 to 1e12, found ",
+        if (const auto size = to_size(row.to_number(cell))) return *size;
+        throw row.error(column.name, ": expected ", size_description, ", found ",
                         row[cell].empty() ? "nothing" : concat('\'', row[cell], '\''));
     }
 
@@ -163,8 +162,8 @@ private:
         if (rows.size() < 2 || (!name.starts_with("total") && !name.starts_with("sum"))) return false;
         return std::ranges::all_of(cells_, [&](std::size_t cell) {
             double all = 0;
-            for (const Record& row : rows) all += number_in(row, cell).value_or(0);
-            return all == 2 * number_in(rows.back(), cell).value_or(0);
+            for (const Record& row : rows) all += row.to_number(cell).value_or(0);
+            return all == 2 * rows.back().to_number(cell).value_or(0);
         });
     }
 
@@ -175,7 +174,7 @@ private:
             throw row.error("one number too many: ", row[extra_cell()], " has no heading");
         note_sparsity(row);
         const Count batch = optional_size(row, batch_, batch_column, 1);
-        const std::string name{row[name_]};
+        const std::string name{trimmed(row[name_])};
         if (is_gemm()) {
             require_countable(row, {batch, sizes[0], sizes[1], sizes[2]});
             topology_.layers.push_back({name, {.m = batch * sizes[0], .k = sizes[2], .n = sizes[1]}});

@@ -38,6 +38,8 @@ struct CommandOptions {
     std::map<std::string, std::string> environment{};  ///< Added variables; each value is a TextTemplate.
     Placeholders placeholders{};  ///< Besides the parameters and {trial}, {repeat}, {folder} and {base}.
     std::vector<MetricSource> metrics{};  ///< Besides those of the last JSON line, which they make optional.
+    /// Metrics for which null, or other text than a number, fails the trial instead of being passed over.
+    std::vector<std::string> needed{};
     std::string report{};  ///< A file in the trial's folder for critics: parsed if named *.json, else text.
     std::optional<double> timeout_s{};   ///< Wall time of one attempt.
     std::optional<double> memory_mib{};  ///< Physical memory of all its processes together.

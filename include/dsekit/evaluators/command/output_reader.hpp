@@ -32,6 +32,8 @@ public:
     double read(const std::filesystem::path& folder) const {
         if (!is_regular_file(folder / source_.file)) throw InputError{"the program wrote no ", source_.file};
         const MappedText file{folder / source_.file};
+        if (source_.pattern.empty() && file.text().size() > max_file_mib << 20)
+            throw InputError{source_.file, " has more than ", max_file_mib, " MiB"};
         std::string_view text = file.text();
         const Combine how = source_.combine.value_or(Combine::last);
         if (const std::size_t gap = text.substr(0, BoundedLog::most_bytes).find(BoundedLog::gap);
@@ -61,7 +63,7 @@ private:
     }
 
     static double number_in(std::string_view text) {
-        text = without_blanks_around(text);
+        text = trimmed(text);
         if (const auto number = plain_number(text)) return *number;
         if (reads_two_ways(text))
             throw InputError{"the comma in '", text,
@@ -83,9 +85,15 @@ private:
 
     double member(std::string_view text) const {
         const json::value document = parse_json(text);
-        Metrics numbers;
-        add_json_metrics(JsonView{document}.object(), "", numbers);
-        return numbers[source_.key];
+        const json::value* found = nullptr;
+        std::vector<std::string> names;
+        for_each_leaf(JsonView{document}.object(), [&](const std::string& name, const json::value& value) {
+            if (name == source_.key) found = &value;
+            names.push_back(name);
+        });
+        if (!found) throw unknown("key", source_.key, names);
+        if (const auto number = metric_in(*found)) return *number;
+        throw InputError{no_number_for(source_.key, *found)};
     }
 
     MetricSource source_;
@@ -95,9 +103,11 @@ private:
 /// Reads the result of a program that exited with code 0.
 class OutputReader {
 public:
-    explicit OutputReader(const CommandOptions& options) : report_{options.report} {
-        for (const MetricSource& source : options.metrics)
+    explicit OutputReader(const CommandOptions& options) : needed_{options.needed}, report_{options.report} {
+        for (const MetricSource& source : options.metrics) {
             within("the metric " + source.name, [&] { metrics_.emplace_back(source); });
+            std::erase(needed_, source.name);
+        }
     }
 
     /// Throws InputError if a metric cannot be read.
@@ -116,7 +126,7 @@ private:
     Evaluation<json::value> printed(const Launch& launch) const {
         const MappedText output{launch.stdout_log()};
         try {
-            return evaluation_printed(output.text());
+            return evaluation_printed(output.text(), needed_);
         } catch (const InputError&) {
             if (metrics_.empty()) throw;
             return {};
@@ -126,17 +136,21 @@ private:
     /// A bad report costs no metrics: the critic is told instead.
     json::value report(const std::filesystem::path& path) const {
         constexpr std::size_t most_text = std::size_t{1} << 16;
+        constexpr std::size_t most_json_mib = 64;
         if (!is_regular_file(path)) return json::object{{"error", "the program wrote no " + report_}};
         const MappedText file{path};
         if (path.extension() != ".json") return json::string{printable_end(file.text(), most_text)};
         try {
-            return parse_json(file.text());
+            if (file.text().size() > most_json_mib << 20)
+                throw InputError{"it has more than ", most_json_mib, " MiB"};
+            return parse_json(file.text(), {}, max_reply_depth);
         } catch (const InputError& error) {
             return json::object{{"error", concat(report_, ": ", error.what())}};
         }
     }
 
     std::vector<MetricReader> metrics_;
+    std::vector<std::string> needed_;  ///< Of the last JSON line.
     std::string report_;
 };
 

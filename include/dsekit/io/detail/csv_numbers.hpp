@@ -2,6 +2,8 @@
 
 // Numbers as people and spreadsheets write them: 1234.5, 1,234.5, 1.234,5 or 1 234,5.
 
+#include <dsekit/support/text.hpp>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -10,13 +12,6 @@
 #include <string_view>
 
 namespace dsekit::detail {
-
-/// Quotes keep a cell's padding, which is part of a text but not of a number.
-inline std::string_view without_padding(std::string_view text) {
-    while (text.starts_with(' ')) text.remove_prefix(1);
-    while (text.ends_with(' ')) text.remove_suffix(1);
-    return text;
-}
 
 /// The number that all of `text` spells in C's notation, which includes inf and nan.
 inline std::optional<double> plain_number(std::string_view text) {
@@ -44,7 +39,7 @@ inline bool take_prefix(std::string_view& text, std::string_view prefix) {
 inline std::optional<double> local_number(std::string_view text, char decimal_mark) {
     const std::array<std::string_view, 5> group_marks{decimal_mark == '.' ? "," : ".", " ", "'", "\u00A0",
                                                       "\u202F"};
-    text = without_padding(text);
+    text = trimmed(text, " ");
     std::string plain;
     if (take_prefix(text, "-") || take_prefix(text, "\u2212")) {
         plain = "-";

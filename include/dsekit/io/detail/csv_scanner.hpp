@@ -50,7 +50,7 @@ inline char likely_separator(std::string_view text) {
         if (letter == '"' && (quoted || at_cell_start || previous == '"')) quoted = !quoted;
         if (letter != ' ') previous = letter;
         if (quoted) continue;
-        if (letter == '\n' || letter == '\r') ++line;
+        if (letter == '\n' || (letter == '\r' && !text.substr(i + 1).starts_with('\n'))) ++line;
         const std::size_t kind = candidates.find(letter);
         const bool padding = letter == '\t' && (at_cell_start || text.substr(i + 1).starts_with(','));
         if (kind != none && !padding && std::exchange(last_line[kind], line) != line) ++lines_with[kind];

@@ -60,7 +60,7 @@ public:
 private:
     using Parser = boost::beast::http::response_parser<boost::beast::http::string_body>;
     static constexpr std::uint32_t most_header_bytes = 64U << 10U;
-    static constexpr std::uint64_t most_body_bytes = 256U << 20U;
+    static constexpr std::uint64_t most_body_mib = 128;
 
     static void require_success(const ErrorCode& error) {
         if (error) throw boost::system::system_error{error};
@@ -126,7 +126,7 @@ private:
     asio::awaitable<void> round_trip(std::string_view request, Parser& parser) {
         parser.eager(true);
         parser.header_limit(most_header_bytes);
-        parser.body_limit(most_body_bytes);
+        parser.body_limit(most_body_mib << 20U);
         // A server may refuse a request before it has all of it, so a failed write is left to the read.
         ErrorCode error;
         co_await socket_.write(request, error);
@@ -145,7 +145,13 @@ private:
         while (!unread.empty() && !parser.is_done()) {
             ErrorCode error;
             unread.erase(0, parser.put(asio::const_buffer{unread.data(), unread.size()}, error));
-            if (error == boost::beast::http::error::need_more) return;
+            if (error == boost::beast::http::error::need_more && unread.size() <= most_header_bytes) return;
+            if (error == boost::beast::http::error::body_limit) {
+                parser.get().body() = {};
+                throw Hopeless{concat("the response is longer than ", most_body_mib, " MiB")};
+            }
+            if (error == boost::beast::http::error::need_more)
+                error = boost::beast::http::error::header_limit;
             if (error) throw Hopeless{"the response is not HTTP: " + error.message()};
         }
     }

@@ -52,7 +52,7 @@ inline wire::Lenient error_in(wire::Lenient document) {
 /// A server's words on one line, cut short, and without the key.
 inline std::string quoted(std::string_view words, const Key& key) {
     constexpr std::size_t most = 400;
-    std::string line = key.removed_from_error(detail::trimmed(words).substr(0, 4 * most));
+    std::string line = key.removed_from_error(trimmed(words).substr(0, 4 * most));
     std::ranges::replace_if(line, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
     return line.size() > most ? line.substr(0, most) + "..." : line;
 }
@@ -91,7 +91,7 @@ inline Setback refusal(const Response& response, wire::Lenient document, const K
         std::string_view location = response.header("location");
         detail::cut_after(location, '?');
         message += concat(": a redirect to ", quoted(location, key), ", which is not followed");
-    } else if (!detail::trimmed(words).empty()) {
+    } else if (!trimmed(words).empty()) {
         message += ": " + quoted(words, key);
     }
     for (const std::string_view name : {"x-request-id", "request-id"}) {

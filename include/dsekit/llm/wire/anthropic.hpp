@@ -11,7 +11,7 @@ inline constexpr std::size_t default_max_tokens = 16'000;
 
 /// A blank text block is refused.
 inline void append_text_block(json::array& blocks, std::string_view text) {
-    if (!detail::trimmed(text).empty()) blocks.emplace_back(json::object{{"type", "text"}, {"text", text}});
+    if (!trimmed(text).empty()) blocks.emplace_back(json::object{{"type", "text"}, {"text", text}});
 }
 
 inline json::object call_to_json(const ToolCall& call, json::object others = {}) {
@@ -113,7 +113,7 @@ inline Message read_message(Lenient content) {
         message.reasoning += block["thinking"].text();
         if (const std::string_view type = block["type"].text(); type == "text") {
             message.text += block["text"].text();
-            if (detail::trimmed(block["text"].text()).empty()) continue;
+            if (trimmed(block["text"].text()).empty()) continue;
         } else if (type == "tool_use") {
             message.tool_calls.push_back(
                 {call_id(block["id"].text(), message), std::string{block["name"].text()},

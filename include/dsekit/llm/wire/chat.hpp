@@ -73,7 +73,8 @@ inline void merge_delta(json::object& target, Lenient delta) {
 /// The call that a fragment continues, or a new one. Gemini gives no index, or the same one to every call.
 inline json::object& call_for(json::array& calls, Lenient fragment) {
     const std::string_view id = fragment["id"].text();
-    for (json::value& call : std::views::reverse(calls)) {
+    constexpr std::ptrdiff_t most_interleaved = 256;
+    for (json::value& call : calls | std::views::reverse | std::views::take(most_interleaved)) {
         const Lenient known{call};
         const bool same_place = fragment["index"]
                                     ? known["index"].value() == fragment["index"].value()
@@ -103,11 +104,11 @@ inline bool fold(json::object& document, Lenient event) {
 inline void separate_thoughts(Message& message) {
     constexpr std::string_view open = "<think>";
     constexpr std::string_view close = "</think>";
-    const std::string_view text = detail::trimmed(message.text);
+    const std::string_view text = trimmed(message.text);
     const std::size_t end = text.find(close);
     if (!text.starts_with(open) || end == std::string_view::npos) return;
-    message.reasoning += detail::trimmed(text.substr(open.size(), end - open.size()));
-    message.text = std::string{detail::trimmed(text.substr(end + close.size()))};
+    message.reasoning += trimmed(text.substr(open.size(), end - open.size()));
+    message.text = std::string{trimmed(text.substr(end + close.size()))};
 }
 
 inline Message read_message(Lenient given) {

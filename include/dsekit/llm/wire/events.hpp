@@ -8,10 +8,11 @@ namespace dsekit::llm::wire {
 inline std::vector<std::string> event_data(std::string_view stream) {
     std::vector<std::string> events;
     bool open = false;
-    for (const auto piece : std::views::split(without_bom(stream), '\n')) {
+    if (constexpr std::string_view bom = "\uFEFF"; stream.starts_with(bom)) stream.remove_prefix(bom.size());
+    for (const auto piece : std::views::split(stream, '\n')) {
         std::string_view field{piece.begin(), piece.end()};
-        if (detail::trimmed(field).empty()) open = false;
-        const std::string_view value = detail::trimmed(detail::cut_after(field, ':'));
+        if (trimmed(field).empty()) open = false;
+        const std::string_view value = trimmed(detail::cut_after(field, ':'));
         if (field != "data" || value.empty()) continue;
         if (std::exchange(open, true)) {
             events.back() += concat('\n', value);

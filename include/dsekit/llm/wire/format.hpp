@@ -24,7 +24,7 @@ inline const json::value* verbatim(const Message& message, Api api) {
 /// The arguments of a call, which some servers give as text and some as an object.
 inline std::string arguments_text(Lenient arguments) {
     if (arguments && !arguments.value().is_string()) return to_text(arguments.value());
-    return std::string{detail::trimmed(arguments.text()).empty() ? "{}" : arguments.text()};
+    return std::string{trimmed(arguments.text()).empty() ? "{}" : arguments.text()};
 }
 
 /// Arguments fit to be sent back: servers refuse a history in which they are not a JSON object.

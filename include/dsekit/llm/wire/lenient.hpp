@@ -27,9 +27,10 @@ public:
     std::string_view text() const {
         return value_->is_string() ? std::string_view{value_->get_string()} : "";
     }
+    /// Below 2^32, so that sums of counts cannot overflow.
     std::uint64_t count() const {
         boost::system::error_code no_count;
-        const auto number = value_->to_number<std::uint64_t>(no_count);
+        const auto number = value_->to_number<std::uint32_t>(no_count);
         return no_count ? 0 : number;
     }
     json::object object() const { return value_->is_object() ? value_->get_object() : json::object{}; }
@@ -54,10 +55,10 @@ private:
     const json::value* value_;
 };
 
-/// Null if `text` is not JSON.
+/// Null if `text` is not JSON, or is nested too deep.
 inline json::value parse_or_null(std::string_view text) {
     try {
-        return parse_json(text);
+        return parse_json(text, {}, max_reply_depth);
     } catch (const InputError&) {
         return nullptr;
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <dsekit/support/text.hpp>
+
 #include <boost/interprocess/file_mapping.hpp>
 #include <boost/interprocess/mapped_region.hpp>
 #include <boost/locale/encoding_utf.hpp>
@@ -73,17 +75,11 @@ private:
     boost::interprocess::mapped_region region_;
 };
 
-inline std::string_view without_blanks_around(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 /// The end of a program's output, fit for a journal and a terminal: UTF-8 with no control characters but line
 /// ends and tabs.
 inline std::string printable_end(std::string_view text, std::size_t most_bytes = 1000) {
     const bool cut = text.size() > most_bytes;
-    text = without_blanks_around(cut ? text.substr(text.size() - most_bytes) : text);
+    text = trimmed(cut ? text.substr(text.size() - most_bytes) : text);
     std::string end = boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
     std::erase_if(end, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; });
     return cut ? "..." + end : end;
