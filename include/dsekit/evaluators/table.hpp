@@ -132,9 +132,9 @@ public:
     const std::vector<std::string>& metrics() const { return data_->measured.names(); }
 
     Evaluation<> operator()(const Point& point) const {
-        const auto found = data_->row_of.find(point);
-        return found == data_->row_of.end() ? Evaluation<>::failed("the design is not a row of the table")
-                                            : data_->measured[found->second];
+        const auto position = data_->listing->position_of(point);
+        return position ? data_->measured[data_->rows[*position]]
+                        : Evaluation<>::failed("the design is not a row of the table");
     }
 
 private:
@@ -143,9 +143,8 @@ private:
     struct Data {
         detail::MeasuredRows measured;
         FlatSpace space;
-        /// Its keys are in the space's listing.
-        std::unordered_map<std::reference_wrapper<const Point>, std::size_t, PointHash, std::equal_to<>>
-            row_of;
+        std::shared_ptr<Listing> listing = std::make_shared<Listing>();
+        std::vector<std::size_t> rows;  ///< Of each listed design.
 
         Data(std::span<const Table> tables, const TableOptions& options)
             : Data{tables, options, parameter_columns(tables, options)} {}
@@ -153,23 +152,20 @@ private:
         Data(std::span<const Table> tables, const TableOptions& options, const Columns& columns)
             : measured{tables, options}, space{schema_of(columns)} {
             const Table& table = tables[0];
-            std::vector<Point> designs;
-            designs.reserve(table.size());
-            row_of.reserve(table.size());
             for (std::size_t row = 0; row < table.size(); ++row) {
-                Point& design = designs.emplace_back(columns.size());
+                Point design(columns.size());
                 for (std::size_t slot = 0; slot < columns.size(); ++slot)
                     design[slot] = columns[slot].coordinate(row);
-                const auto [first, is_new] = row_of.try_emplace(design, row);
-                if (is_new) continue;
-                if (!measured.agree(first->second, row)) {
+                const std::size_t position = listing->add(std::move(design));
+                if (position == rows.size()) {
+                    rows.push_back(row);
+                } else if (!measured.agree(rows[position], row)) {
                     throw table[row].error(
-                        "the same design as on line ", table[first->second].line(),
+                        "the same design as on line ", table[rows[position]].line(),
                         ", with other results; keep one, or add the parameter that tells them apart");
                 }
-                designs.pop_back();
             }
-            space.restrict_to(std::move(designs), "the design is a row of the table");
+            space.restrict_to_listing(listing, "the design is a row of the table");
         }
     };
 

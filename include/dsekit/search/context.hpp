@@ -186,7 +186,7 @@ private:
     std::string folder_;
     std::vector<std::string> notes_;
     std::unique_ptr<Errands> errands_;
-    History::Index claimed_;  ///< Only its keys are used.
+    PointIndex::Positions claimed_;  ///< Only its keys are used.
     std::optional<std::vector<Point>> untried_;
     std::size_t list_again_at_ = 0;
 };

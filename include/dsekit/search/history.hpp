@@ -2,8 +2,7 @@
 
 #include <dsekit/pareto/archive.hpp>
 #include <dsekit/search/goal.hpp>
-
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <dsekit/space/point_index.hpp>
 
 #include <deque>
 #include <utility>
@@ -13,8 +12,6 @@ namespace dsekit {
 /// The trials of a study, each design once, and the Pareto front of those that are ok.
 class History {
 public:
-    using Index = boost::unordered_flat_map<std::uint64_t, std::size_t>;
-
     explicit History(Goal goal) : goal_{std::move(goal)} {}
 
     const Goal& goal() const { return goal_; }
@@ -30,15 +27,13 @@ public:
 
     /// The same, for a caller that has the point's hash already.
     const Trial* find(const Point& point, std::uint64_t hash) const {
-        const Trial* trial = nullptr;
-        probe(point, hash, trial);
-        return trial;
+        const auto id = ids_.find(point, hash, PointOf{&trials_});
+        return id ? &trials_[*id] : nullptr;
     }
 
     /// Adds a pending trial for a settled point that has none.
     Trial& add(Proposal proposal, bool imported = false) {
-        const Trial* existing = nullptr;
-        ids_.emplace(probe(proposal.point, hash_value(proposal.point), existing), trials_.size());
+        ids_.insert(proposal.point, trials_.size(), PointOf{&trials_});
         charged_ += imported ? 0 : 1;
         Trial& trial = trials_.emplace_back();
         trial.id = trials_.size() - 1;
@@ -64,21 +59,14 @@ public:
     void drop_report(std::size_t id) { trials_[id].report = {}; }
 
 private:
-    /// The key under which `point` is stored, or would be. Points with equal hashes take consecutive keys.
-    std::uint64_t probe(const Point& point, std::uint64_t hash, const Trial*& found) const {
-        for (std::uint64_t key = hash;; ++key) {
-            const auto entry = ids_.find(key);
-            if (entry == ids_.end()) return key;
-            if (trials_[entry->second].point == point) {
-                found = &trials_[entry->second];
-                return key;
-            }
-        }
-    }
+    struct PointOf {
+        const std::deque<Trial>* trials;
+        const Point& operator()(std::size_t id) const { return (*trials)[id].point; }
+    };
 
     Goal goal_;
     std::deque<Trial> trials_;
-    Index ids_;
+    PointIndex ids_;
     Archive front_;
     std::size_t charged_ = 0;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dsekit/space/listing.hpp>
 #include <dsekit/space/moves.hpp>
 #include <dsekit/space/schema.hpp>
 
@@ -8,7 +9,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <unordered_set>
 #include <vector>
 
 namespace dsekit {
@@ -79,15 +79,18 @@ public:
     void set_solver(RuleSolver solver) { solver_ = std::move(solver); }
     void set_similarity(Similarity similarity) { similarity_ = std::move(similarity); }
 
-    /// Makes the space exactly these distinct designs, less any that break other rules.
+    /// Makes the space exactly these designs, less any that break other rules.
     void restrict_to(std::vector<Point> designs, std::string description) {
-        listing_ = std::make_shared<const std::vector<Point>>(std::move(designs));
-        // NOLINTNEXTLINE(modernize-use-transparent-functors): it unwraps the references
-        using Same = std::equal_to<Point>;
-        using Members = std::unordered_set<std::reference_wrapper<const Point>, PointHash, Same>;
-        auto members = std::make_shared<const Members>(listing_->begin(), listing_->end());
+        const auto listing = std::make_shared<Listing>();
+        for (Point& design : designs) listing->add(std::move(design));
+        restrict_to_listing(listing, std::move(description));
+    }
+
+    /// The same, for a caller that goes on using the listing.
+    void restrict_to_listing(const std::shared_ptr<const Listing>& listing, std::string description) {
+        listing_ = {listing, &listing->designs()};
         add_rule({std::move(description),
-                  [members, owner = listing_](const Point& p) { return members->contains(p); }});
+                  [listing](const Point& point) { return listing->position_of(point).has_value(); }});
     }
 
     /// Copies of a space share one schema, so the reference lives as long as any of them.
