@@ -73,6 +73,22 @@ TEST_CASE("the gradient of the posterior matches finite differences") {
     }
 }
 
+TEST_CASE("in a wide space, designs that are compared together have the covariances that each has alone") {
+    const FlatSpace space{
+        Schema{{Parameter::array("x", 150, Parameter::scalar("", Range::real(0, 1))),
+                Parameter::array("c", 150, Parameter::scalar("", Range::choice({0, 1, 2})))}}};
+    Rng rng{3};
+    std::vector<Point> designs{space.draw(rng), space.draw(rng), space.draw(rng)};
+    for (std::size_t i = 0; i < 30; ++i) designs.push_back(space.neighbour(designs[i], rng));
+    std::vector<const Point*> points;
+    for (const Point& design : designs) points.push_back(&design);
+    const Encoding encoding{space, designs};
+    const Kernel kernel{encoding, space.similarity()};
+    const Inputs inputs = encoding(points);
+    const MatrixXd difference = kernel.between(inputs, inputs) - kernel.among(inputs).covariance;
+    CHECK(MatrixXd{difference.triangularView<Eigen::StrictlyLower>()}.cwiseAbs().maxCoeff() < 1e-12);
+}
+
 TEST_CASE("expected hypervolume improvement matches sampling, in 1 to 6 objectives") {
     Rng rng{2};
     for (std::size_t objectives = 1; objectives <= 6; ++objectives) {

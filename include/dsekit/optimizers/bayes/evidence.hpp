@@ -14,12 +14,21 @@ using Trials = std::vector<const Trial*>;
 template <class Item, std::invocable<const Item&> PointOf>
 void keep_nearest(std::vector<Item>& items, std::size_t count, const Schema& schema, const Point& centre,
                   PointOf point_of) {
-    std::vector<std::pair<double, std::size_t>> order(items.size());
-    for (std::size_t i = 0; i < items.size(); ++i)
-        order[i] = {schema.distance(centre, point_of(items[i])), i};
-    std::ranges::sort(order);
-    std::vector<Item> nearest(std::min(count, items.size()));
-    for (std::size_t i = 0; i < nearest.size(); ++i) nearest[i] = items[order[i].second];
+    std::vector<std::pair<double, std::size_t>> heap;  // the farthest of those kept is first
+    for (std::size_t i = 0; i < items.size() && count > 0; ++i) {
+        const double bound = heap.size() < count ? HUGE_VAL : heap.front().first;
+        const double distance = schema.distance(centre, point_of(items[i]), bound);
+        if (distance >= bound) continue;
+        if (heap.size() == count) {
+            std::ranges::pop_heap(heap);
+            heap.pop_back();
+        }
+        heap.emplace_back(distance, i);
+        std::ranges::push_heap(heap);
+    }
+    std::ranges::sort_heap(heap);
+    std::vector<Item> nearest(heap.size());
+    for (std::size_t i = 0; i < nearest.size(); ++i) nearest[i] = items[heap[i].second];
     items = std::move(nearest);
 }
 

@@ -2,6 +2,8 @@
 
 #include <dsekit/optimizers/bayes/encoding.hpp>
 
+#include <deque>
+
 namespace dsekit::detail::bayes {
 
 /// The prior covariance of a metric: a constant, plus a sum of effects of single features, plus a Matern 5/2
@@ -45,6 +47,7 @@ public:
 
     /// Between each of `a`, in rows, and each of `b`.
     MatrixXd between(const Inputs& a, const Inputs& b) const {
+        if (count_ > many_features) return between_wide(a, b);
         MatrixXd covariance(a.size(), b.size());
         Column column;
         for (Index j = 0; j < b.size(); ++j) {
@@ -125,10 +128,12 @@ public:
 
 private:
     static constexpr double constant = 1;
+    static constexpr Index many_features = 128;
 
     /// One design against several.
     struct Column {
-        ArrayXd distance;  ///< Times the root of 5, as the Matern function has it.
+        ArrayXd
+            distance;  ///< Squared until finish(); then times the root of 5, as the Matern function has it.
         ArrayXd decay;
         ArrayXd sum;
 
@@ -143,22 +148,60 @@ private:
     /// Compares the designs of `a`, from `first` on, with design `j` of `b`.
     void compare(const Inputs& a, Index first, const Inputs& b, Index j, Column& column) const {
         const Index rows = a.size() - first;
-        ArrayXd& squared = column.distance.setZero(rows);
+        column.distance.setZero(rows);
         column.sum.setZero(rows);
-        for (Index f = 0; f < count_; ++f) {
-            const auto values = a.values.col(f).tail(rows).array();
-            const double value = b.values(j, f);
-            if (feature(f).ordered) {
-                squared += weights_[f] * (values - value).square();
-                column.sum += weights_[count_ + f] * value * values;
-            } else {
-                squared += weights_[f] * (values - value).abs().min(1);
-                column.sum += weights_[count_ + f] * (1 - (values - value).abs().min(1));
-            }
+        for (Index f = 0; f < count_; ++f) add_feature(f, a, b.values(j, f), 1, column);
+        finish(a, first, b, j, column);
+    }
+
+    /// Adds `sign` times the part of one feature, for the last designs of `a` against `value`.
+    void add_feature(Index f, const Inputs& a, double value, double sign, Column& column) const {
+        const auto values = a.values.col(f).tail(column.sum.size()).array();
+        if (feature(f).ordered) {
+            column.distance += sign * weights_[f] * (values - value).square();
+            column.sum += sign * weights_[count_ + f] * value * values;
+        } else {
+            column.distance += sign * weights_[f] * (values - value).abs().min(1);
+            column.sum += sign * weights_[count_ + f] * (1 - (values - value).abs().min(1));
         }
-        if (domain_kernel_) squared += weights_[domain()] * domain_distances(a, first, b, j);
-        column.distance = (5 * squared).sqrt();
+    }
+
+    /// Turns the sum of the features' squared distances into the distance.
+    void finish(const Inputs& a, Index first, const Inputs& b, Index j, Column& column) const {
+        if (domain_kernel_) column.distance += weights_[domain()] * domain_distances(a, first, b, j);
+        column.distance = (5 * column.distance.max(0)).sqrt();
         column.decay = (-column.distance).exp();
+    }
+
+    /// Most candidates of a search are a few changes from one another. So each starts, where it can, from the
+    /// sums of a recent one that was worked out in full, and redoes only the features in which they differ.
+    MatrixXd between_wide(const Inputs& a, const Inputs& b) const {
+        const MatrixXd designs = a.values.transpose();
+        const auto is_close = [&](Index i, Index other) {
+            Index differences = 0;
+            for (Index f = 0; f < count_ && differences < count_ / 8; ++f)
+                differences += designs(f, i) == designs(f, other) ? 0 : 1;
+            return differences < count_ / 8;
+        };
+        std::deque<std::pair<Index, Column>> bases;
+        MatrixXd covariance(a.size(), b.size());
+        for (Index i = 0; i < a.size(); ++i) {
+            const auto base =
+                std::ranges::find_if(bases, [&](const auto& c) { return is_close(i, c.first); });
+            const bool afresh = base == bases.end();
+            Column column =
+                afresh ? Column{ArrayXd::Zero(b.size()), {}, ArrayXd::Zero(b.size())} : base->second;
+            for (Index f = 0; f < count_; ++f) {
+                if (!afresh && designs(f, i) == designs(f, base->first)) continue;
+                if (!afresh) add_feature(f, b, designs(f, base->first), -1, column);
+                add_feature(f, b, designs(f, i), 1, column);
+            }
+            if (afresh) bases.emplace_front(i, column);
+            if (bases.size() > 8) bases.pop_back();
+            finish(b, 0, a, i, column);
+            covariance.row(i) = column.covariance();
+        }
+        return covariance;
     }
 
     /// 1 - k is a squared distance for any positive definite k, so the Matern function of it is one too.
