@@ -9,7 +9,6 @@
 #include "progress.hpp"
 
 #include <memory>
-#include <numeric>
 
 namespace cli {
 namespace {
@@ -139,9 +138,7 @@ void evaluate(const EvaluateArguments& arguments) {
 
 void export_run(const ExportArguments& arguments) {
     const StoredRun run{arguments.folder};
-    std::vector<std::size_t> ids(run.trials().size());
-    std::iota(ids.begin(), ids.end(), 0);
-    if (arguments.front) ids = run.front().ids();
+    const auto ids = arguments.front ? run.front().ids() : run.ids();
     if (arguments.format == "csv") {
         export_csv(run, ids, std::cout);
     } else {

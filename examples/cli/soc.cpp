@@ -30,7 +30,7 @@ void trace(const TraceArguments& arguments) {
     const Problem problem = catalog().problem(plan.problem, plan.settings);
     if (!problem.reports.write || problem.external())
         throw InputError{plan.problem, " has no report that can be computed again"};
-    const Outcome outcome = problem(design_from_json(problem.space.schema(), parse_json(trial.design)), {});
+    const Outcome outcome = problem(design_from_json(problem.space.schema(), run.design(trial.id)), {});
     if (!outcome.report || outcome.metrics != trial.outcome.metrics) {
         throw InputError{"trial ", arguments.trial, " has no result that ", plan.problem, " now reproduces"};
     }

@@ -4,6 +4,8 @@
 #include <dsekit/io/flat_design.hpp>
 #include <dsekit/io/stored_run.hpp>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <array>
 #include <ostream>
 #include <span>
@@ -30,15 +32,14 @@ inline void write_cell(CsvWriter& csv, const Value& value) {
 /// One line for each of the trials: `{"trial", "design", "status", "metrics", "reason", "origin",
 /// "rationale"}`.
 inline void export_jsonl(const StoredRun& run, std::span<const std::size_t> ids, std::ostream& out) {
-    for (const std::size_t id : ids) {
-        const StoredTrial& trial = run.trials().at(id);
+    run.for_each_design(ids, [&](const StoredTrial& trial, const json::value& design) {
         json::object rest =
             outcome_to_json(trial.outcome.status, trial.outcome.metrics, trial.outcome.reason);
         rest["origin"] = trial.origin;
         rest["rationale"] = trial.rationale;
-        out << concat(R"({"trial":)", id, R"(,"design":)", trial.design, ',',
+        out << concat(R"({"trial":)", trial.id, R"(,"design":)", to_text(design), ',',
                       to_text(std::move(rest)).substr(1), '\n');
-    }
+    });
 }
 
 /// One row for each of the trials, with a column for each slot and each metric. `metrics` adds columns for
@@ -61,16 +62,22 @@ inline void export_csv(const StoredRun& run, std::span<const std::size_t> ids, s
         csv.cell(is_trial_column(name) || std::ranges::count(paths, name) > 0 ? "metrics." + name : name);
     csv.cells(std::span{trial_columns}.subspan(1)).end_row();
 
-    for (const std::size_t id : ids) {
-        const StoredTrial& trial = run.trials().at(id);
-        FlatDesign design;
-        flatten_design(parse_json(trial.design), design);
-        csv.cell(id);
-        for (const auto& path : paths) write_cell(csv, design.contains(path) ? design.at(path) : "");
+    boost::unordered_flat_map<std::string, std::size_t> column_of;
+    for (const auto& path : paths) column_of.emplace(path, column_of.size());
+    std::vector<Value> cells;
+    run.for_each_design(ids, [&](const StoredTrial& trial, const json::value& design) {
+        cells.assign(paths.size(), "");
+        std::string root;
+        for_each_scalar(design, root, [&](const std::string& path, Value value) {
+            if (const auto column = column_of.find(path); column != column_of.end())
+                cells[column->second] = std::move(value);
+        });
+        csv.cell(trial.id);
+        for (const Value& cell : cells) write_cell(csv, cell);
         for (const auto& name : metrics) csv.cell(trial.outcome.metrics.find(name).value_or(NAN));
         csv.row(name_of(trial.outcome.status), trial.origin, trial.outcome.reason, trial.rationale);
         out << csv.take();
-    }
+    });
     out << csv.take();
 }
 

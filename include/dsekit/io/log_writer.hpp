@@ -32,9 +32,12 @@ public:
         append_json(line_, object);
         line_.pop_back();
         crc_ = checksum(line_, crc_);
-        const std::scoped_lock lock{gathered_mutex_};
+        std::unique_lock lock{gathered_mutex_};
         if (failure_) std::rethrow_exception(failure_);
         gathered_.append(line_).append(log_crc_key).append(crc_).append("\"}\n");
+        if (gathered_.size() < most_gathered_bytes) return;
+        lock.unlock();
+        flush();
     }
 
     /// Returns once every line is on the disk.
@@ -45,6 +48,9 @@ public:
     }
 
 private:
+    /// Beyond this the caller waits for a slow disk, so that neither memory nor what a crash loses can grow.
+    static constexpr std::size_t most_gathered_bytes = 32 << 20;
+
     void flush_until(const std::stop_token& stop) {
         std::mutex mutex;
         std::condition_variable_any alarm;

@@ -59,9 +59,9 @@ private:
             return space.schema().find(path) || path.find('[') != std::string::npos;
         });
         FlatDesign first_values;
-        for (const StoredTrial& trial : run.trials()) {
+        run.for_each_design(run.ids(), [&](const StoredTrial& trial, const json::value& stored) {
             FlatDesign design;
-            flatten_design(parse_json(trial.design), design);
+            flatten_design(stored, design);
             within(concat(source_, ", trial ", trial.id), [&] {
                 for (const auto& path : removed) {
                     if (!design.contains(path) ||
@@ -75,7 +75,7 @@ private:
                 }
                 add(space, design, trial.outcome);
             });
-        }
+        });
     }
 
     void add(const FlatSpace& space, const FlatDesign& design, Outcome outcome) {
