@@ -1,13 +1,15 @@
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-list(FILTER cli_sources EXCLUDE REGEX /llm.cpp$)
+list(FILTER cli_sources EXCLUDE REGEX "/(llm|main).cpp$")
 find_package(CLI11 CONFIG REQUIRED)
 # Only the HTTP client needs OpenSSL, and it spends its time waiting.
 add_library(cli_llm OBJECT cli/llm.cpp)
 target_link_libraries(cli_llm PRIVATE dsekit::dsekit dsekit::tls)
 target_compile_options(cli_llm PRIVATE -O1)
-add_executable(dsekit_cli ${cli_sources})
+add_library(cli_parts STATIC ${cli_sources})
+target_link_libraries(cli_parts PUBLIC dsekit::dsekit PRIVATE cli_llm ${CMAKE_DL_LIBS})
+add_executable(dsekit_cli cli/main.cpp)
 set_target_properties(dsekit_cli PROPERTIES OUTPUT_NAME dsekit)
-target_link_libraries(dsekit_cli PRIVATE dsekit::dsekit CLI11::CLI11 cli_llm ${CMAKE_DL_LIBS})
+target_link_libraries(dsekit_cli PRIVATE cli_parts CLI11::CLI11)
 # Parsing arguments is not worth the time it takes to optimise.
 set_source_files_properties(cli/main.cpp PROPERTIES
     COMPILE_DEFINITIONS DSEKIT_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
