@@ -1,5 +1,6 @@
 include(CMakePackageConfigHelpers)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/dsekit)
 
 install(TARGETS dsekit_headers dsekit_dsekit EXPORT dsekit-targets FILE_SET HEADERS)
