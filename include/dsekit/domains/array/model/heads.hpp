@@ -75,11 +75,12 @@ public:
         return std::span{ends_}.subspan(first_end, requests);
     }
 
-    /// Forgets everything once the table has outgrown the processor's caches.
-    void trim() {
-        if (heads_.size() < 20'000 && ends_.size() < 1'000'000) return;
+    /// Forgets everything once the table has outgrown the processor's caches, and says whether it did.
+    bool trim() {
+        if (heads_.size() < 20'000 && ends_.size() < 1'000'000) return false;
         heads_.clear();
         ends_.clear();
+        return true;
     }
 
 private:

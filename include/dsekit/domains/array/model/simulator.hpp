@@ -1,11 +1,11 @@
 #pragma once
 
-// Runs a mapping. A chiplet remembers only the last operation issued to it: a result is handed over directly
-// while its producer is still that operation, and otherwise goes through DRAM.
+// Runs a mapping. Each cell's work is kept from the last mapping unless the cell has been rewired, so a small
+// change costs little more than adding up times. The figures do not depend on what was run before.
 
 #include <dsekit/domains/array/model/contention.hpp>
 #include <dsekit/domains/array/model/heads.hpp>
-#include <dsekit/domains/array/model/mapping.hpp>
+#include <dsekit/domains/array/model/issue.hpp>
 
 #include <optional>
 #include <span>
@@ -28,44 +28,65 @@ public:
         : machine_{&machine},
           graph_{&machine.graph},
           heads_{machine},
-          ends_(graph_->micro_batches.size() * graph_->operations.size()),
-          scored_(graph_->micro_batches.size() * graph_->head_runs.size()) {
+          issuer_{machine},
+          steps_(graph_->micro_batches.size() * graph_->operations.size()),
+          attended_(graph_->micro_batches.size() * graph_->head_runs.size()) {
         timeline_.cells.resize(graph_->cells());
-        order_.reserve(graph_->cells());
-        if (machine.mends.contention) contention_.emplace(machine);
+        if (!machine.mends.contention) return;
+        contention_.emplace(machine);
+        make_room_for_handovers();
     }
 
     const Machine& machine() const { return *machine_; }
     /// Of the last mapping.
     const Timeline& timeline() const { return timeline_; }
 
+    /// How many operations and runs of heads have been worked out, over all mappings.
+    std::size_t worked_out() const { return worked_out_; }
+
     /// The mapping must have been made for this machine.
-    Totals run(const Mapping& mapping) {
-        heads_.trim();
-        issue(mapping);
-        timeline_.handovers.clear();
+    Totals run(const Mapping& mapping) { return with_contention(run_alone(mapping)); }
+
+    /// The first half of `run`: as if each cell had the package to itself, which can only be faster.
+    Totals run_alone(const Mapping& mapping) {
+        if (heads_.trim()) issuer_.forget();
+        issuer_.issue(mapping, timeline_);
         free_at_.assign(machine_->chiplets(), 0);
         Work total;
-        for (const auto [micro_batch, layer] : order_) total.add(run_cell(row_of(micro_batch), layer));
-        if (contention_) contention_->stretch(timeline_);
-        std::int64_t latency = 0;
-        for (const std::uint32_t cell : last_) {
-            if (cell != Cell::none) latency = std::max(latency, timeline_.cells[cell].end);
+        for (const Place place : issuer_.order()) {
+            const Row row = row_of(place.micro_batch);
+            if (issuer_.rewired(place, row.cells)) work_out(row, place.layer);
+            total.add(schedule(row, place.layer).work);
         }
-        return {latency, machine_->energy_of(total)};
+        return {latency(), machine_->energy_of(total)};
+    }
+
+    /// The second half, at most once after the first.
+    Totals with_contention(const Totals& alone) {
+        if (!contention_) return alone;
+        contention_->stretch(timeline_);
+        return {latency(), alone.energy};
     }
 
 private:
-    struct Place {
-        std::uint16_t micro_batch;
-        std::uint16_t layer;
+    /// One operation of one micro-batch.
+    struct Step {
+        std::int64_t cycles;
+        std::int64_t end;
     };
 
-    /// How a run of heads went through the scores layer.
-    struct Scored {
-        std::int64_t start;
-        std::int64_t head_cycles;
+    /// One head of a run, in one attention layer.
+    struct Pass {
+        std::int64_t cycles;
         std::size_t first_end;
+    };
+
+    /// A run of heads of one micro-batch.
+    struct Attended {
+        Pass scores;
+        Pass values;
+        std::optional<std::int64_t> lead;  ///< Worked out when it is needed.
+        std::int64_t start;                ///< Of its scores.
     };
 
     /// One micro-batch's part of the state.
@@ -73,58 +94,33 @@ private:
         std::uint16_t index;
         const MicroBatch* batch;
         Cell* cells;
-        std::int64_t* ends;
+        Step* steps;
     };
 
     Row row_of(std::uint16_t micro_batch) {
         return {micro_batch, &graph_->micro_batches[micro_batch],
                 &timeline_.cells[micro_batch * graph_->layers.size()],
-                &ends_[micro_batch * graph_->operations.size()]};
+                &steps_[micro_batch * graph_->operations.size()]};
     }
 
-    void issue(const Mapping& mapping) {
-        order_.clear();
-        last_.assign(machine_->chiplets(), Cell::none);
-        timeline_.first = last_;
-        mapping.each_segment([&](std::size_t first, std::size_t end) {
-            for (std::size_t micro_batch = 0; micro_batch < graph_->micro_batches.size(); ++micro_batch) {
-                for (std::size_t layer = first; layer < end; ++layer)
-                    issue_cell({static_cast<std::uint16_t>(micro_batch), static_cast<std::uint16_t>(layer)},
-                               mapping.at(micro_batch, layer));
-            }
-        });
-    }
+    Attended* attended(const Row& row) { return &attended_[row.index * graph_->head_runs.size()]; }
 
-    void issue_cell(Place place, std::uint8_t chiplet) {
-        const auto index =
-            static_cast<std::uint32_t>(place.micro_batch * graph_->layers.size() + place.layer);
-        Cell& cell = timeline_.cells[index];
-        cell.issued = static_cast<std::uint32_t>(order_.size());
-        cell.evicted = cell.next = Cell::none;
-        cell.chiplet = chiplet;
-        cell.resident = false;
-        order_.push_back(place);
-        const std::uint32_t previous = std::exchange(last_[chiplet], index);
-        if (previous == Cell::none) {
-            timeline_.first[chiplet] = index;
-            return;
+    void make_room_for_handovers() {
+        std::size_t room = 0;
+        for (std::size_t i = 0; Cell & cell : timeline_.cells) {
+            const Layer& layer = graph_->layers[i++ % graph_->layers.size()];
+            cell.first_handover = static_cast<std::uint32_t>(room);
+            room += is_attention(layer.group) ? 2 * graph_->head_runs.size() : layer.producers.size();
         }
-        Cell& before = timeline_.cells[previous];
-        before.evicted = cell.issued;
-        before.next = index;
-        const Place other = order_[before.issued];
-        cell.resident = other.layer == place.layer && reuses_weights(place, other.micro_batch, chiplet);
+        timeline_.handovers.resize(room);
     }
 
-    bool reuses_weights(Place place, std::size_t other_micro_batch, std::size_t chiplet) const {
-        const std::size_t operation = graph_->first_operation[place.layer];
-        if (!has_weights(graph_->layers[place.layer].group) || !graph_->operations[operation].ends_layer)
-            return false;
-        const auto holds = [&](std::size_t micro_batch) {
-            return machine_->cost(chiplet, graph_->micro_batches[micro_batch].shapes[operation])
-                .holds_weights();
-        };
-        return !machine_->mends.residency || (holds(place.micro_batch) && holds(other_micro_batch));
+    std::int64_t latency() const {
+        std::int64_t end = 0;
+        for (const std::uint32_t cell : issuer_.last()) {
+            if (cell != Cell::none) end = std::max(end, timeline_.cells[cell].end);
+        }
+        return end;
     }
 
     /// Whether the producer is still its chiplet's last operation when the consumer is issued.
@@ -140,27 +136,23 @@ private:
                is_direct(row, operation, graph_->operations[operation.last_consumer]);
     }
 
-    const Work& run_cell(const Row& row, std::size_t layer) {
+    void work_out(const Row& row, std::size_t layer) {
         Cell& cell = row.cells[layer];
         cell.work = {};
-        cell.end = free_at_[cell.chiplet];
-        cell.first_handover = static_cast<std::uint32_t>(timeline_.handovers.size());
+        cell.end_handover = cell.first_handover;
         for (std::size_t i = graph_->first_operation[layer]; i < graph_->first_operation[layer + 1]; ++i) {
             if (i == graph_->scores) {
-                run_scores(row, cell);
+                add_scores(row, cell);
             } else if (i == graph_->values()) {
-                run_values(row, cell);
+                add_values(row, cell);
             } else {
-                run_operation(row, i, cell);
+                add_operation(row, i, cell);
             }
-            row.ends[i] = cell.end;
         }
-        cell.end_handover = static_cast<std::uint32_t>(timeline_.handovers.size());
-        free_at_[cell.chiplet] = cell.end;
-        return cell.work;
     }
 
-    void run_operation(const Row& row, std::size_t index, Cell& cell) {
+    void add_operation(const Row& row, std::size_t index, Cell& cell) {
+        ++worked_out_;
         const Operation& operation = graph_->operations[index];
         const OperationCost& cost = machine_->cost(cell.chiplet, row.batch->shapes[index]);
         const std::int64_t fetches = cost.tiling.input_fetches;
@@ -168,9 +160,7 @@ private:
         if (cost.shape.is_gemm && !cell.resident)
             transfers.read(cost.tiling.weight_fetches * cost.shape.weights());
         if (operation.producers.empty()) transfers.read(cost.shape.output(), 2);
-        std::int64_t start = cell.end;
         for (const std::size_t producer : operation.producers) {
-            start = std::max(start, row.ends[producer]);
             std::size_t shape = row.batch->shapes[producer];
             if (producer == graph_->values()) {
                 for (const auto& [bytes, count] : row.batch->gathered) transfers.read(fetches * bytes, count);
@@ -190,14 +180,13 @@ private:
         }
         const std::int64_t cycles_before = cell.work.cycles;
         transfers.finish(cost, stays(row, operation), cell.resident, cell.work);
-        if (operation.position == 0) cell.start = start;
-        cell.end = start + cell.work.cycles - cycles_before;
+        row.steps[index].cycles = cell.work.cycles - cycles_before;
     }
 
     void hand_over(std::size_t from, std::int64_t bytes, Cell& cell) {
         if (bytes == 0 || from == cell.chiplet) return;
         cell.work.hop_bytes += bytes * machine_->mesh.grid().hops(from, cell.chiplet);
-        if (contention_) timeline_.handovers.push_back({from, bytes});
+        if (contention_) timeline_.handovers[cell.end_handover++] = {from, bytes};
     }
 
     std::size_t chiplet_of(const Row& row, std::size_t operation) const {
@@ -222,16 +211,16 @@ private:
         return scores[1].issued + (lone ? 0U : 1U) <= scores[0].evicted;
     }
 
-    const Head& add_heads(const Row& row, const HeadKey& key, const HeadRun& run, std::size_t input,
-                          Cell& cell) {
+    Pass add_heads(const Row& row, const HeadKey& key, const HeadRun& run, std::size_t input, Cell& cell) {
+        ++worked_out_;
         const Head& head = heads_[key];
         cell.work.add(head.work, run.heads);
         hand_over(chiplet_of(row, input), run.heads * head.input_bytes, cell);
         hand_over(chiplet_of(row, run.kv_shard), run.heads * head.weight_bytes, cell);
-        return head;
+        return {head.work.cycles, head.first_end};
     }
 
-    void run_scores(const Row& row, Cell& cell) {
+    void add_scores(const Row& row, Cell& cell) {
         const auto& runs = graph_->head_runs;
         for (std::size_t i = 0; i < runs.size(); ++i) {
             const HeadRun& run = runs[i];
@@ -241,19 +230,13 @@ private:
                               cell.chiplet,
                               true,
                               i + 1 == runs.size() && last_softmax_stays(row)};
-            const Head& head = add_heads(row, key, run, run.query_shard, cell);
-            const std::int64_t start =
-                std::max({cell.end, row.ends[run.query_shard], row.ends[run.kv_shard]});
-            scored_[row.index * runs.size() + i] = {start, head.work.cycles, head.first_end};
-            if (i == 0) cell.start = start;
-            cell.end = start + run.heads * head.work.cycles;
+            attended(row)[i].scores = add_heads(row, key, run, run.query_shard, cell);
+            attended(row)[i].lead.reset();
         }
     }
 
-    /// Each operation waits for its own softmax. Over a run of equal heads, the first or the last binds.
-    void run_values(const Row& row, Cell& cell) {
+    void add_values(const Row& row, Cell& cell) {
         const auto& runs = graph_->head_runs;
-        const std::size_t requests = row.batch->requests.size();
         for (std::size_t i = 0; i < runs.size(); ++i) {
             const HeadRun& run = runs[i];
             const bool last = i + 1 == runs.size();
@@ -265,17 +248,58 @@ private:
                 key.input = {&machine_->cost(from, row.batch->requests.back().softmax),
                              machine_->mesh.arrival(from, cell.chiplet), Feed::Reach::last};
             }
-            const Head& head = add_heads(row, key, run, graph_->scores, cell);
-            const Scored& scored = scored_[row.index * runs.size() + i];
-            const auto softmax_ends = heads_.ends(scored.first_end, requests);
-            if (i == 0) cell.start = std::max(cell.end, scored.start + softmax_ends.front());
-            cell.end += run.heads * head.work.cycles;
-            if (cell.end >= scored.start + run.heads * (scored.head_cycles + head.work.cycles)) continue;
-            const std::int64_t lead = least_lead(softmax_ends, heads_.ends(head.first_end, requests));
-            cell.end =
-                std::max(cell.end, scored.start + lead + head.work.cycles +
-                                       (run.heads - 1) * std::max(scored.head_cycles, head.work.cycles));
+            attended(row)[i].values = add_heads(row, key, run, graph_->scores, cell);
+            attended(row)[i].lead.reset();
         }
+    }
+
+    const Cell& schedule(const Row& row, std::size_t layer) {
+        Cell& cell = row.cells[layer];
+        const std::size_t first = graph_->first_operation[layer];
+        std::int64_t& now = free_at_[cell.chiplet];
+        if (first == graph_->scores) {
+            now = schedule_scores(row, cell, now);
+        } else if (first == graph_->values()) {
+            now = row.steps[first].end = schedule_values(row, cell, now);
+        } else {
+            for (std::size_t i = first; i < graph_->first_operation[layer + 1]; ++i) {
+                std::int64_t start = now;
+                for (const std::size_t producer : graph_->operations[i].producers)
+                    start = std::max(start, row.steps[producer].end);
+                if (i == first) cell.start = start;
+                now = row.steps[i].end = start + row.steps[i].cycles;
+            }
+        }
+        cell.end = now;
+        return cell;
+    }
+
+    std::int64_t schedule_scores(const Row& row, Cell& cell, std::int64_t now) {
+        for (Attended* heads = attended(row); const HeadRun& run : graph_->head_runs) {
+            heads->start = std::max({now, row.steps[run.query_shard].end, row.steps[run.kv_shard].end});
+            now = heads->start + run.heads * heads->scores.cycles;
+            ++heads;
+        }
+        cell.start = attended(row)->start;
+        return now;
+    }
+
+    /// Each operation waits for its own softmax. Over a run of equal heads, the first or the last binds.
+    std::int64_t schedule_values(const Row& row, Cell& cell, std::int64_t now) {
+        const auto ends = [&](const Pass& pass) {
+            return heads_.ends(pass.first_end, row.batch->requests.size());
+        };
+        Attended* next = attended(row);
+        cell.start = std::max(now, next->start + ends(next->scores).front());
+        for (const HeadRun& run : graph_->head_runs) {
+            auto& [scores, values, lead, start] = *next++;
+            now += run.heads * values.cycles;
+            if (now >= start + run.heads * (scores.cycles + values.cycles)) continue;
+            if (!lead) lead = least_lead(ends(scores), ends(values));
+            now = std::max(now, start + *lead + values.cycles +
+                                    (run.heads - 1) * std::max(scores.cycles, values.cycles));
+        }
+        return now;
     }
 
     /// How long after a head's scores its values must start, to run without a pause.
@@ -290,13 +314,13 @@ private:
     const Machine* machine_;
     const Graph* graph_;
     HeadTable heads_;
+    Issuer issuer_;
     std::optional<Contention> contention_;
     Timeline timeline_;
-    std::vector<Place> order_;
-    std::vector<std::uint32_t> last_;  ///< The last cell issued to each chiplet.
     std::vector<std::int64_t> free_at_;
-    std::vector<std::int64_t> ends_;  ///< Of each operation of each micro-batch.
-    std::vector<Scored> scored_;
+    std::vector<Step> steps_;
+    std::vector<Attended> attended_;
+    std::size_t worked_out_ = 0;
 };
 
 }  // namespace dsekit::chiplet_array
