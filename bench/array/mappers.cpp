@@ -52,20 +52,40 @@ void time_plain_simulator() {
               << " s\n";
 }
 
-/// On random designs, which the mapper's settings were not chosen on.
+/// The mapper alone, without pricing the tiles, which is the same for all.
+Timed mapped(const Machine& machine, Mapper mapper) {
+    return timed([&] {
+        Simulator simulator{machine};
+        return simulator.run(find_mapping(simulator, mapper)).product();
+    });
+}
+
+/// The default mapper's time and latency x energy, over those of the genetic one.
+std::vector<Timed> compared(const Mends& model, std::size_t designs, Rng& rng) {
+    std::vector<Timed> ratios;
+    for (std::size_t i = 0; i < designs; ++i) {
+        const Machine machine{task_named(task_names.at(i % task_names.size())), random_design(rng, 32, 4),
+                              model};
+        const Timed genetic = mapped(machine, Mapper::genetic);
+        const Timed refined = mapped(machine, Mapper::refined);
+        ratios.push_back({refined.seconds / genetic.seconds, refined.result / genetic.result});
+    }
+    return ratios;
+}
+
+/// On random designs, which the mapper's settings were not chosen on: ten, and then fifty more.
 void compare_mappers(const Mends& model) {
-    Rng rng{2027};
-    for (std::size_t i = 0; i < 10; ++i) {
-        const std::string_view task = task_names.at(i % task_names.size());
-        const Design design = random_design(rng, 32, 4);
-        const Timed genetic = evaluated(task, design, model, Mapper::genetic);
-        const Timed refined = evaluated(task, design, model, Mapper::refined);
-        std::cout << model_name(model) << ' ' << task << ", " << design.chiplets.size() << " chiplets, TP "
-                  << design.tp << ", micro-batch " << design.micro_batch << ": latency x energy x"
-                  << rounded(refined.result / genetic.result, 6) << " in x"
-                  << rounded(refined.seconds / genetic.seconds, 2) << " of the genetic mapper's "
-                  << rounded(genetic.seconds, 2) << " s\n"
-                  << std::flush;
+    Rng rng{2028};
+    for (const std::size_t designs : {10U, 50U}) {
+        std::vector<Timed> ratios = compared(model, designs, rng);
+        std::cout << model_name(model) << ", refined over genetic on " << designs << " designs\n";
+        for (const auto& [name, figure, digits] :
+             {std::tuple{"latency x energy", &Timed::result, 7}, std::tuple{"time", &Timed::seconds, 2}}) {
+            std::ranges::sort(ratios, {}, figure);
+            std::cout << "  " << name << ':';
+            for (const Timed& ratio : ratios) std::cout << ' ' << rounded(ratio.*figure, digits);
+            std::cout << '\n' << std::flush;
+        }
     }
 }
 

@@ -164,6 +164,29 @@ TEST_CASE("array: every layer starts and ends as in an operation-by-operation si
     }
 }
 
+TEST_CASE("array: after small changes the figures are those of a new simulator") {
+    Rng rng{6};
+    for (int round = 0; round < 40; ++round) {
+        CAPTURE(round);
+        const Scenario task = random_task(rng);
+        Design design = random_design(rng, 8, 1, task.micro_batches().most);
+        design.tp = std::min(design.tp, 8);
+        const Machine machine{task, design, round % 2 == 0 ? Mends::physical() : Mends::published()};
+        const std::vector donors{random_mapping(machine, rng)};
+        chiplet_array::detail::MappingMoves moves{machine, donors, rng};
+        Mapping mapping = random_mapping(machine, rng);
+        Simulator used{machine};
+        for (int step = 0; step < 60; ++step) {
+            moves.apply(mapping);
+            REQUIRE(std::ranges::max(mapping.chiplets) < machine.chiplets());
+            REQUIRE(used.run(mapping).product() == Simulator{machine}.run(mapping).product());
+        }
+        const std::size_t worked_out = used.worked_out();
+        used.run(mapping);
+        CHECK(used.worked_out() == worked_out);
+    }
+}
+
 /// The rate at which the cells that run at `time` use the DRAM and the busiest link, over their capacity.
 /// `alone` is the same timeline without contention.
 double demand_at(const Machine& machine, const Timeline& shared, const Timeline& alone, std::int64_t time) {

@@ -1,14 +1,15 @@
 #pragma once
 
-// The default mapper: the best of many list schedules, improved by a short annealing.
+// The default mapper: list schedules, improved by annealing. Its effort is counted, never timed, so its
+// result depends on the machine alone.
 
-#include <dsekit/domains/array/mappers/list_scheduler.hpp>
 #include <dsekit/domains/array/mappers/mapping_moves.hpp>
-#include <dsekit/domains/array/model/simulator.hpp>
-#include <dsekit/support/rng.hpp>
+#include <dsekit/domains/array/mappers/seeds.hpp>
+
+#include <boost/container_hash/hash.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include <algorithm>
-#include <bitset>
 #include <cmath>
 #include <vector>
 
@@ -16,104 +17,107 @@ namespace dsekit::chiplet_array {
 
 namespace detail {
 
-/// Keeps only the cuts before a layer that needs a chiplet which its segment already uses.
-inline Mapping with_fewer_cuts(Mapping mapping) {
-    std::bitset<ladders::chiplets.most> used;
-    for (std::size_t layer = 0; layer < mapping.layers(); ++layer) {
-        std::bitset<ladders::chiplets.most> needed;
-        for (std::size_t batch = 0; batch < mapping.micro_batches(); ++batch)
-            needed.set(mapping.at(batch, layer));
-        if (layer > 0 && (used & needed).none()) mapping.cuts[layer - 1] = 0;
-        used = layer > 0 && mapping.cuts[layer - 1] != 0 ? needed : used | needed;
-    }
-    return mapping;
-}
-
-class MappingRefiner {
+class MappingAnnealer {
 public:
-    explicit MappingRefiner(Simulator& simulator)
+    struct Cooling {
+        double effort;  ///< One unit is the time that it takes to schedule one cell.
+        double hot;     ///< A share of latency x energy.
+        double cold;
+    };
+
+    MappingAnnealer(Simulator& simulator, std::span<const Mapping> seeds, Rng& rng)
         : simulator_{&simulator},
-          machine_{&simulator.machine()},
-          scheduler_{*machine_},
-          best_{machine_->graph} {
-        consider(pipeline_mapping(*machine_));
-        consider(layerwise_mapping(*machine_));
+          cells_{static_cast<double>(simulator.machine().graph.cells())},
+          rng_{&rng},
+          moves_{simulator.machine(), seeds, rng},
+          best_{seeds.front()} {
+        scores_.reserve(4096);
     }
 
-    /// From schedules that put speed first to ones that put energy first, and then `noisy` random ones.
-    void try_list_schedules(std::size_t noisy) {
-        const std::size_t most_copies = std::min(machine_->graph.micro_batches.size(), machine_->chiplets());
-        for (const double energy_weight : {0.3, 2.0, 20.0}) {
-            double previous = HUGE_VAL;
-            for (std::size_t copies = 1; copies <= most_copies; copies *= 2) {
-                const double score = try_schedule({copies, energy_weight * cycles_per_pj_});
-                if (std::exchange(previous, score) < score && copies > 2) break;
-            }
-        }
-        for (std::size_t i = 0; i < noisy; ++i)
-            try_schedule({1 + rng_.below(2), std::exp2(rng_.uniform(-2, 5)) * cycles_per_pj_, &rng_});
-    }
+    /// Of all runs so far.
+    const Mapping& best() const { return best_; }
 
-    void anneal(std::size_t steps) {
-        double temperature = 0.002;  // a share of latency x energy
-        constexpr double last_temperature = 0.00001;
-        const double cooling = std::pow(last_temperature / temperature, 1 / static_cast<double>(steps + 1));
-        MappingMoves moves{*machine_, rng_};
-        Mapping current = best_;
-        Mapping changed = best_;
-        double current_score = best_score_;
-        for (std::size_t step = 0; step < steps; ++step) {
-            temperature *= cooling;
-            changed = current;
-            for (int tries = 0; tries < 8 && (changed == current || rng_.chance(0.2)); ++tries)
-                moves.apply(changed);
-            if (changed == current) continue;
-            const double score = consider(changed);
-            if (score > current_score * (1 - temperature * std::log1p(-rng_.uniform()))) continue;
+    void run(Mapping current, const Cooling& cooling) {
+        spent_ = 0;
+        const double decay = std::log(cooling.cold / cooling.hot) / cooling.effort;
+        double score = simulate(current, HUGE_VAL);
+        for (Mapping changed = current; spent_ < cooling.effort; changed = current) {
+            for (int tries = 0; tries < 8 && (changed == current || rng_->chance(0.15)); ++tries)
+                moves_.apply(changed);
+            spent_ += effort_of_move;
+            const double temperature = cooling.hot * std::exp(decay * spent_);
+            const double limit = score * (1 - temperature * std::log1p(-rng_->uniform()));
+            const auto [known, is_new] =
+                scores_.try_emplace(boost::hash_value(std::tie(changed.cuts, changed.chiplets)));
+            if (is_new) known->second = simulate(changed, limit);
+            if (known->second > limit) continue;
+            score = known->second;
             std::swap(current, changed);
-            current_score = score;
         }
     }
-
-    Mapping best() && { return std::move(best_); }
 
 private:
-    double try_schedule(const ListScheduler::Options& options) {
-        const Mapping mapping = scheduler_.schedule(options);
-        const double score = consider(mapping);
-        return std::min(score, consider(with_fewer_cuts(mapping)));
-    }
+    // Fitted to measured times.
+    static constexpr double effort_of_move = 20;
+    static constexpr double effort_of_run = 10;
+    static constexpr double effort_of_operation = 3;
+    static constexpr double effort_of_contention = 2;  ///< For each cell.
 
-    double consider(const Mapping& mapping) {
-        const Totals totals = simulator_->run(mapping);
-        if (totals.product() < best_score_) {
+    /// Only an estimate, if that is above `limit`: contention is taken to add most of what it did last.
+    double simulate(const Mapping& mapping, double limit) {
+        const std::size_t before = simulator_->worked_out();
+        const Totals alone = simulator_->run_alone(mapping);
+        spent_ += effort_of_run + cells_ +
+                  effort_of_operation * static_cast<double>(simulator_->worked_out() - before);
+        if (const double estimate = alone.product() * std::lerp(1.0, stretch_, 0.9); estimate > limit)
+            return estimate;
+        const double score = simulator_->with_contention(alone).product();
+        if (simulator_->machine().mends.contention) spent_ += effort_of_contention * cells_;
+        if (score <= limit) stretch_ = score / alone.product();
+        if (score < best_score_) {
             best_ = mapping;
-            best_score_ = totals.product();
-            cycles_per_pj_ = static_cast<double>(totals.latency_cycles) / totals.energy.total();
+            best_score_ = score;
         }
-        return totals.product();
+        return score;
     }
 
     Simulator* simulator_;
-    const Machine* machine_;
-    Rng rng_{0};
-    ListScheduler scheduler_;
+    double cells_;
+    Rng* rng_;
+    MappingMoves moves_;
+    boost::unordered_flat_map<std::size_t, double> scores_;  ///< By a mapping's hash.
     Mapping best_;
     double best_score_ = HUGE_VAL;
-    double cycles_per_pj_ = 0;  ///< The rate at which the best mapping's product trades one for the other.
+    double stretch_ = 1;  ///< By contention, of the last mapping that was simulated and accepted.
+    double spent_ = 0;
 };
 
 }  // namespace detail
 
-/// Never worse than the pipeline and layerwise mappings. Large graphs get fewer steps, which bounds the time.
+/// Never worse than the pipeline and layerwise mappings. It takes about a quarter of the genetic mapper's
+/// time on a small graph, and no longer on a large one than on one of 160 cells, apart from its seeds.
 inline Mapping refined_mapping(Simulator& simulator) {
-    constexpr std::size_t most_steps = 2600;
-    constexpr std::size_t most_cell_visits = 600'000;
-    const std::size_t steps = std::min(most_cell_visits / simulator.machine().graph.cells(), most_steps);
-    detail::MappingRefiner refiner{simulator};
-    refiner.try_list_schedules(steps / 60);
-    refiner.anneal(steps);
-    return std::move(refiner).best();
+    const Machine& machine = simulator.machine();
+    const auto cells = static_cast<double>(machine.graph.cells());
+    const double steps = std::min(machine.chiplets() == 1 ? 1000.0 : 5000.0, 800'000 / cells);  // roughly
+    const double effort = steps * cells * (machine.mends.contention ? 3.5 : 2.5);
+    Rng rng{0};
+    const std::vector<Mapping> seeds =
+        detail::seed_mappings(simulator, static_cast<std::size_t>(std::min(steps / 60, 3 * cells)), rng);
+    detail::MappingAnnealer annealer{simulator, seeds, rng};
+
+    // With few steps for each cell there is no time to recover from heat.
+    const double hot = 0.005 * std::pow(cells, -0.3) * std::min(1.0, steps / (10 * cells));
+    const auto starts = static_cast<std::size_t>(std::min(steps / (20 * cells), 4.0));
+    if (starts < 2) {
+        annealer.run(seeds.front(), {effort, 0.7 * hot, hot / 100});
+        return annealer.best();
+    }
+    // A small graph settles soon, so half of its effort goes to short runs from several seeds.
+    for (std::size_t i = 0; i < starts; ++i)
+        annealer.run(seeds[i % seeds.size()], {effort / 2 / static_cast<double>(starts), hot, hot / 7});
+    annealer.run(annealer.best(), {effort / 2, 0.7 * hot, hot / 2000});
+    return annealer.best();
 }
 
 }  // namespace dsekit::chiplet_array
