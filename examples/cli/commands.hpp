@@ -61,11 +61,6 @@ struct ExportArguments {
     bool front = false;
 };
 
-struct ImportArguments {
-    std::string model;
-    std::string unit = "cpu";
-};
-
 struct TraceArguments {
     std::string folder;
     std::size_t trial = 0;
@@ -93,7 +88,6 @@ void tell(const TellArguments&, bool as_json);
 void evaluate(const EvaluateArguments&);
 void export_run(const ExportArguments&);
 void pareto(const ParetoArguments&, bool as_json);
-void import_model(const ImportArguments&);
 void trace(const TraceArguments&);
 void systolic(const SystolicArguments&, bool as_json);
 

@@ -1,6 +1,7 @@
 #include <dsekit/support/error.hpp>
 
 #include "commands.hpp"
+#include "import.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -164,13 +165,29 @@ void add_mcp_command(CLI::App& app) {
     mcp.parser->add_option("--jobs", mcp.arguments->jobs, "Evaluations at a time (1)")->check(whole_number);
 }
 
-void add_soc_commands(CLI::App& app) {
-    const Command<cli::ImportArguments> importer{app, "import", "Print a model as a SoC workload file",
-                                                 cli::import_model};
-    importer.parser->add_option("MODEL", importer.arguments->model, "A DAGBench task graph")->required();
-    importer.parser->add_option("--unit", importer.arguments->unit,
-                                "The unit that its times were measured on (cpu)");
+void add_import_command(CLI::App& app) {
+    const Command<cli::ImportArguments> importer{
+        app, "import", "Print a model and its measured profiles as a SoC workload file", cli::import_model};
+    CLI::App& parser = *importer.parser;
+    cli::ImportArguments& arguments = *importer.arguments;
+    const auto add_each = [&](const std::string& name, auto& values, const std::string& form,
+                              const std::string& help) {
+        parser.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+    };
+    parser.add_option("MODEL", arguments.model, "A .onnx file, a DAGBench task graph or a workload file")
+        ->required();
+    add_each("--profile", arguments.profiles, "[UNIT=]FILE",
+             "ONNX Runtime's profile, OpenVINO's counters, or a CSV of node, unit, time and energy");
+    add_each("--dim", arguments.dimensions, "NAME=SIZE", "Fix a dynamic dimension, as in batch=1");
+    add_each("--shape", arguments.shapes, "INPUT=AxBxC", "Fix an input's shape, as in image=1x3x224x224");
+    parser
+        .add_option("--blocks", arguments.blocks,
+                    "Group the operators into this many nodes (32, if there are over 100 operators)")
+        ->check(whole_number);
+    parser.add_option("--unit", arguments.unit, "The unit that a task graph's times were measured on (cpu)");
+}
 
+void add_trace_command(CLI::App& app) {
     const Command<cli::TraceArguments> trace{
         app, "trace", "Print a trial's report; Perfetto opens that of a SoC or an array", cli::trace};
     trace.parser->add_option("DIR", trace.arguments->folder, "The run's folder")->required();
@@ -224,7 +241,8 @@ int main(int argc, char** argv) {
     add_search_commands(app);
     add_mcp_command(app);
     add_pareto_command(app);
-    add_soc_commands(app);
+    add_import_command(app);
+    add_trace_command(app);
     add_systolic_command(app);
     try {
         if (const auto commands = app.get_subcommands({}); argc > 1 && argv[1][0] != '-') {

@@ -1,4 +1,4 @@
-// The soc domain, with dsekit import and dsekit trace.
+// The soc domain, with dsekit trace.
 
 #include <dsekit/catalog/run_plan.hpp>
 #include <dsekit/catalog/soc.hpp>
@@ -14,10 +14,6 @@ namespace cli {
 using namespace dsekit;
 
 void add_soc(Catalog& parts) { dsekit::add_soc(parts); }
-
-void import_model(const ImportArguments& arguments) {
-    std::cout << soc::workload_file(soc::import_workload(arguments.model, arguments.unit));
-}
 
 void trace(const TraceArguments& arguments) {
     const RunPlan plan = RunPlan::of_run(arguments.folder);

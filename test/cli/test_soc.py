@@ -108,4 +108,3 @@ class SocTest(CommandTest):
         ]:
             with self.subTest(words):
                 self.assert_refused(words, "run", self.study(**keys))
-        self.assert_refused("expected a DAGBench task graph", "import", self.write("model.onnx", "\x08\x07"))

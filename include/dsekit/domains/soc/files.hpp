@@ -115,12 +115,12 @@ inline Workload read_dagbench(const JsonView& file, const std::string& unit) {
     return {std::move(nodes), std::move(edges)};
 }
 
-/// Reads a model in any format that can be imported. Errors name the file.
+/// Reads a DAGBench task graph, or a workload file. Errors name the file.
 inline Workload import_workload(const std::filesystem::path& path, const std::string& unit) {
     const std::string text = read_file(path);
     return within(path.string(), [&] {
         const json::value file =
-            within("expected a DAGBench task graph in JSON", [&] { return parse_json(text); });
+            within("expected a .onnx file, or a task graph in JSON", [&] { return parse_json(text); });
         return JsonView{file}.find("nodes") ? read_workload(JsonView{file})
                                             : read_dagbench(JsonView{file}, unit);
     });

@@ -14,6 +14,7 @@ struct Operator {
     double macs = 0;
     std::vector<std::size_t> inputs{};   ///< Positions of tensors.
     std::vector<std::string> aliases{};  ///< Other names that a runtime may give to it or to its parts.
+    std::vector<std::string> parts{};    ///< The types of the steps that OpenVINO makes of it.
     std::optional<double> elements{};    ///< Of its first output.
 };
 

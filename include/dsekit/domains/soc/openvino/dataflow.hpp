@@ -141,7 +141,9 @@ private:
     void add_step(const std::shared_ptr<ov::Node>& step, std::size_t id) {
         Operator& owner = graph.operators[id];
         steps[id].push_back(step);
-        owner.aliases.push_back(step->get_friendly_name());
+        owner.parts.emplace_back(step->get_type_name());
+        // A name that OpenVINO makes up differs from one process to the next.
+        if (step->get_friendly_name() != step->get_name()) owner.aliases.push_back(step->get_friendly_name());
         owner.macs += macs_of(*step);
         if (std::isnan(owner.macs)) {
             throw InputError{"the work of ", owner.type, " '", owner.name,

@@ -6,6 +6,15 @@
 
 namespace dsekit::soc {
 
+/// The operators of an ONNX model, with their MACs and tensors. Throws InputError that names the file and the
+/// cause.
+inline OperatorGraph read_operators(const std::filesystem::path& path, const ImportOptions& options = {}) {
+    const detail::OnnxOutline outline = detail::read_outline(path);
+    return within(path.string(), [&] {
+        return detail::Dataflow{*detail::read_static_model(path, outline, options), outline}.graph;
+    });
+}
+
 /// An ONNX model with its shapes fixed and its operators grouped into blocks. The same file and options
 /// always give the same blocks.
 class OnnxModel {

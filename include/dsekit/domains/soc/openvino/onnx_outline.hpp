@@ -26,6 +26,8 @@ struct OnnxOutline {
     std::vector<OnnxNode> nodes;
     /// For each input, the name of each axis, or "".
     std::map<std::string, std::vector<std::string>> axes;
+    /// The files of external weights, each with the least size that holds them.
+    std::map<std::string, std::uintmax_t> weight_files;
 };
 
 /// The strings or messages in one field of a message.
@@ -45,6 +47,20 @@ inline std::string_view proto_field(std::string_view message, protozero::pbf_tag
     return found.empty() ? "" : found.back();
 }
 
+inline void add_weight_file(std::string_view initializer, OnnxOutline& outline) {
+    std::string location;
+    std::uintmax_t end = 0;
+    for (const auto entry : proto_fields(initializer, 13)) {
+        const auto key = proto_field(entry, 1);
+        const auto value = proto_field(entry, 2);
+        std::uintmax_t bytes = 0;
+        if (key == "location") location = value;
+        if (key == "offset" || key == "length") std::from_chars(value.begin(), value.end(), bytes);
+        end += bytes;
+    }
+    if (!location.empty()) outline.weight_files[location] = std::max(outline.weight_files[location], end);
+}
+
 inline OnnxOutline outline_of(std::string_view graph) {
     OnnxOutline outline;
     for (const auto node : proto_fields(graph, 1)) {
@@ -61,6 +77,7 @@ inline OnnxOutline outline_of(std::string_view graph) {
         const auto shape = proto_field(tensor_type, 2);
         for (const auto axis : proto_fields(shape, 1)) axes.emplace_back(proto_field(axis, 2));
     }
+    for (const auto initializer : proto_fields(graph, 5)) add_weight_file(initializer, outline);
     return outline;
 }
 

@@ -36,6 +36,17 @@ decltype(auto) blaming_input(std::string_view what, Action&& action) {
     }
 }
 
+inline void check_weight_files(const OnnxOutline& outline, const std::filesystem::path& folder) {
+    for (const auto& [name, needed] : outline.weight_files) {
+        const auto file = folder / name;
+        if (!is_regular_file(file))
+            throw InputError{"its weights are in ", file.string(), ", which is missing"};
+        if (file_size(file) < needed)
+            throw InputError{file.string(), " is cut short: it has ", file_size(file), " of ", needed,
+                             " bytes"};
+    }
+}
+
 /// Refuses options that name nothing in the model, or give a negative size.
 inline void check_names(const OnnxOutline& outline, const ImportOptions& options) {
     std::set<std::string> dimensions;
@@ -112,6 +123,7 @@ inline void fold_constants(const std::shared_ptr<ov::Model>& model) {
 inline std::shared_ptr<ov::Model> read_static_model(const std::filesystem::path& path,
                                                     const OnnxOutline& outline,
                                                     const ImportOptions& options) {
+    check_weight_files(outline, path.parent_path());
     check_names(outline, options);
     // A model's code may lie in the reader's library, which is unloaded with the last Core.
     static const ov::Core core;
