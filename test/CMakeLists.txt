@@ -8,6 +8,7 @@ target_compile_definitions(test_main PUBLIC
     _GLIBCXX_ASSERTIONS DOCTEST_CONFIG_SUPER_FAST_ASSERTS DSEKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Each folder of *_test.cpp files is one program, compiled as one unit so that its headers are parsed once.
+add_custom_target(test_programs)  # with the label "program", what `./dev sanitize` runs
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 dsekit_drop_unbuildable(test_files)
 foreach(file IN LISTS test_files)
@@ -19,6 +20,8 @@ foreach(file IN LISTS test_files)
         dsekit_link_for_source(${program} ${folder})
         set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
         add_test(NAME ${folder} COMMAND ${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+        set_tests_properties(${folder} PROPERTIES LABELS program)
+        add_dependencies(test_programs ${program})
     endif()
     target_sources(${program} PRIVATE ${file})
 endforeach()
@@ -39,7 +42,15 @@ target_link_libraries(llm_probe PRIVATE dsekit::dsekit dsekit::tls)
 target_compile_options(llm_probe PRIVATE -O1)
 add_test(NAME llm/client COMMAND Python3::Interpreter -B -m unittest
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/llm)
-set_tests_properties(llm/client PROPERTIES ENVIRONMENT LLM_PROBE=$<TARGET_FILE:llm_probe>)
+set_tests_properties(llm/client PROPERTIES ENVIRONMENT LLM_PROBE=$<TARGET_FILE:llm_probe> LABELS program)
+add_dependencies(test_programs llm_probe)
+
+# For `./dev fuzz`.
+add_executable(fuzz EXCLUDE_FROM_ALL fuzz/main.cpp)
+target_include_directories(fuzz PRIVATE .)
+target_link_libraries(fuzz PRIVATE dsekit::dsekit)
+target_compile_definitions(fuzz PRIVATE _GLIBCXX_ASSERTIONS DSEKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 
 function(add_misuse_test case expected)
     add_test(NAME misuse/${case}

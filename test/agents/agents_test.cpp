@@ -275,7 +275,7 @@ TEST_CASE("Beacon recalls the five likest cases, also of earlier runs, and its a
                    R"(","hardware":"","story":"story )", i, "\"}\n");
     }
     BeaconOptions options;
-    options.memory_file = scratch.write("memory.jsonl", cases + R"({"version":1,"bottle)");
+    options.memory_file = scratch.write("memory.jsonl", cases + R"({"version":1,"bottleneck":"cut at a })");
     const auto heard = [&](std::size_t budget) {
         const auto model = player();
         search(cache_space(), simulate, beacon(cache_briefing(), {model}, options), {.budget = budget});

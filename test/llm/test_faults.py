@@ -1,5 +1,6 @@
 """Which faults are retried, which stop a run, and what is said about them."""
 
+import os
 import resource
 import socket
 import threading
@@ -201,7 +202,8 @@ class Limits(ClientTest):
         ]:
             server = self.serve(flood)
             client = self.start({"llm": self.endpoint(), "requests": [HELLO]})
-            resource.prlimit(client.pid, resource.RLIMIT_AS, (1 << 30, 1 << 30))
-            resource.prlimit(client.pid, resource.RLIMIT_CPU, (10, 10))
+            if "DSEKIT_SANITIZED" not in os.environ:  # sanitizers reserve terabytes of addresses
+                resource.prlimit(client.pid, resource.RLIMIT_AS, (1 << 30, 1 << 30))
+                resource.prlimit(client.pid, resource.RLIMIT_CPU, (10, 10))
             self.assert_failed(self.finish(client)[0], "unavailable", words)
             self.assertEqual(len(server.calls), 1)
