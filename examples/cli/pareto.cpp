@@ -39,6 +39,15 @@ void report_left_out(const Table& table, const TableCosts& results, const RowRan
         table[static_cast<std::size_t>(first - ranks.begin())].line(), '\n');
 }
 
+void report_units(const Table& table, const TableCosts& results) {
+    for (const std::size_t column : results.columns_with_units(table)) {
+        const auto note =
+            table[0].error("the column '", table.columns()[column], "' is not an objective, as '",
+                           table[0].text(column), "' is not a plain number");
+        std::cerr << "dsekit: " << printable(note.what()) << '\n';
+    }
+}
+
 void print_json(const Table& table, const TableCosts& results, const RowRanks& ranks,
                 const std::vector<double>& reference, double volume) {
     json::array rank_list;
@@ -101,6 +110,7 @@ void pareto(const ParetoArguments& arguments, bool as_json) {
                           "); choose the objectives with --columns");
     }
     const RowRanks ranks = rank_rows(table, results);
+    if (arguments.columns.empty()) report_units(table, results);
     report_left_out(table, results, ranks);
     const double volume = hypervolume(results.costs(), results.converted(reference));
     (as_json ? print_json : print_text)(table, results, ranks, reference, volume);

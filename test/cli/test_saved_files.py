@@ -32,6 +32,20 @@ class SavedFiles(CommandTest):
         self.tell("trial,time\n1,2.5\n")
         self.assertEqual([trial["status"] for trial in self.trials("run")], ["pending", "ok", "pending"])
 
+    def test_tables_with_a_title_or_joined_end_to_end(self):
+        clean = self.json("pareto", self.write("t.csv", "a,b\n1,4\n2,3\n3,5\n"))
+        for text in ("Run,17\na,b\n1,4\n2,3\n3,5\n", "\ufeffa,b\n1,4\n\ufeffa,b\n2,3\na,b\n3,5\n"):
+            self.assertEqual(self.json("pareto", self.write("t.csv", text)), clean)
+
+    def test_columns_set_apart_by_spaces_are_not_taken_for_thousands(self):
+        for text in ("a b\n1 400\n2 300\n", "| a | b |\n|---|---|\n| 1 | 4 |\n"):
+            self.assert_refused("must be separated by commas", "pareto", self.write("t.csv", text))
+
+    def test_a_column_left_out_for_its_units_is_named(self):
+        table = self.write("t.csv", "name,day,a,use,time,cost\nx1,2026-01-02,1,50%,5 ms,$5\n")
+        notes = self.dsekit("pareto", table).stderr.splitlines()
+        self.assertEqual([note.split("'")[1] for note in notes], ["use", "time", "cost"])
+
     def test_designs_to_evaluate(self):
         design = '{"x0": 1, "x1": 3}'
         clean = self.dsekit("evaluate", "synthetic/branin", input=f"{design}\n{design}\n").stdout

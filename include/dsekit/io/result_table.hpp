@@ -47,7 +47,6 @@ public:
 
     const Table& table() const { return table_; }
     std::optional<std::size_t> trial_column() const { return trial_; }
-    bool has_column(const Slot& slot) const { return slot_columns_[slot.index].has_value(); }
 
     /// The values that the row gives, by path.
     FlatDesign design(const Table::Row& row) const {

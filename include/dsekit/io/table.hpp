@@ -43,8 +43,8 @@ inline constexpr std::size_t max_table_columns = 16'384;
 inline constexpr std::size_t max_table_cells = 250'000'000;
 
 /// A delimited text file with named columns, read as people and spreadsheets save it (see Records). Titles
-/// above the header and comment lines are passed over. Every error names the file, and the line if there is
-/// one.
+/// above the header, repeats of it and comment lines are passed over. Every error names the file, and the
+/// line if there is one.
 class Table {
 public:
     /// One row of data. It refers to its Table, which must stay where it is.
@@ -104,7 +104,9 @@ public:
                 line() == (*table_)[0].line() && detail::count_cells(record_, detail::looks_numeric) == 0;
             return error("expected ", wanted, " in column '", table_->columns()[column], "', found ",
                          text(column).empty() ? "an empty cell" : concat("'", text(column), "'"),
-                         heading ? "; if this line holds units or more headings, delete it" : "");
+                         heading ? "; if this line holds units or more headings, delete it, and if it is the "
+                                   "header, the title above it"
+                                 : "");
         }
 
     private:
@@ -124,7 +126,7 @@ public:
         }
         for (std::size_t index = header + 1; index < records_.size(); ++index) {
             const Records::Record record = records_[index];
-            if (record.is_comment()) continue;
+            if (record.is_comment() || detail::repeats_header(record, names)) continue;
             if (record.size() > names.size()) {
                 throw record.error(
                     record.size(), " cells, but the header on line ", names.line(), " has ", names.size(),
@@ -132,6 +134,8 @@ public:
             }
             rows_.push_back(static_cast<std::uint32_t>(index));
         }
+        if (!empty() && detail::has_other_separator(names, records_[rows_[0]]))
+            throw names.error("the columns must be separated by commas, semicolons or tabs");
         if (size() * columns_.size() > max_table_cells) {
             throw error(size(), " rows of ", columns_.size(), " columns; a table has at most ",
                         max_table_cells, " cells");

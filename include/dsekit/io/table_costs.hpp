@@ -64,6 +64,20 @@ public:
         return reference;
     }
 
+    /// The other columns whose first cell is a number with a unit, such as "5 ms", "50%" or "$5".
+    std::vector<std::size_t> columns_with_units(const Table& table) const {
+        std::vector<std::size_t> found;
+        for (std::size_t column = 0; !table.empty() && column < table.columns().size(); ++column) {
+            const std::string_view cell = trimmed(table[0].text(column), " $");
+            const std::size_t unit = cell.find_first_not_of("0123456789.,- ");
+            const bool has_unit = unit == std::string_view::npos
+                                      ? table[0].text(column).find('$') != std::string_view::npos
+                                      : detail::looks_numeric(cell.substr(0, unit));
+            if (has_unit && std::ranges::count(columns_, column) == 0) found.push_back(column);
+        }
+        return found;
+    }
+
 private:
     /// Half is enough, so that a mistyped cell is reported instead of turning its column into labels.
     static bool holds_numbers(const Table& table, std::size_t column) {

@@ -21,7 +21,7 @@ inline std::string_view first_value(std::initializer_list<const char*> variables
 
 /// `entry` is *, a domain with its subdomains, a host with its port, or an IPv4 network such as 10.0.0.0/8.
 inline bool exempts(std::string_view entry, const Url& url) {
-    if (const auto bits = number_in<unsigned>(cut_after(entry, '/'))) {
+    if (const auto bits = plain_number<unsigned>(cut_after(entry, '/'))) {
         const auto network = ipv4_address(std::string{entry});
         const auto address = ipv4_address(url.host);
         return network && address && *bits <= 32 && std::uint64_t{*network ^ *address} >> (32 - *bits) == 0;

@@ -2,6 +2,7 @@
 
 // The few parts of a URL that reaching a server takes. (Boost.URL would add a compiled library.)
 
+#include <dsekit/io/detail/csv_numbers.hpp>
 #include <dsekit/support/error.hpp>
 
 #include <arpa/inet.h>
@@ -12,6 +13,8 @@
 namespace dsekit::llm {
 
 namespace detail {
+
+using dsekit::detail::plain_number;
 
 inline std::string lowered(std::string_view text) {
     std::string lower{text};
@@ -25,14 +28,6 @@ inline std::string_view cut_after(std::string_view& text, char mark) {
     const std::string_view rest = place == std::string_view::npos ? "" : text.substr(place + 1);
     text = text.substr(0, place);
     return rest;
-}
-
-/// Nothing unless all of `text` is one.
-template <Number T>
-std::optional<T> number_in(std::string_view text) {
-    T number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
 }
 
 inline bool is_visible_ascii(std::string_view text) {
@@ -99,7 +94,7 @@ private:
         port = usual_port();
         if (const std::size_t colon = text.rfind(':');
             colon != std::string_view::npos && text.back() != ']') {
-            port = detail::number_in<std::uint16_t>(text.substr(colon + 1)).value_or(0);
+            port = detail::plain_number<std::uint16_t>(text.substr(colon + 1)).value_or(0);
             text = text.substr(0, colon);
         }
         if (port == 0) throw InputError{"a URL's port must be from 1 to 65535"};

@@ -14,8 +14,9 @@
 namespace dsekit::detail {
 
 /// The number that all of `text` spells in C's notation, which includes inf and nan.
-inline std::optional<double> plain_number(std::string_view text) {
-    double number = 0;
+template <Number T = double>
+std::optional<T> plain_number(std::string_view text) {
+    T number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     return error == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
 }

@@ -43,7 +43,7 @@ inline bool looks_like_data(const Records::Record& header, const Records::Record
 }
 
 /// The record that names the columns: the fullest one above the data. Among equals it is the first that is
-/// neither a comment nor set apart by a blank line, as titles are.
+/// neither a comment nor set apart by a blank line, as titles are, and holds no number.
 inline std::size_t find_header(const Records& records) {
     if (records.size() == 0) throw records.error("the file is empty");
     const std::size_t sample = std::min<std::size_t>(records.size(), 200);
@@ -53,7 +53,8 @@ inline std::size_t find_header(const Records& records) {
         const bool set_apart = data && index + 1 < *data && records[index + 1].line() > record.line() + 1;
         const std::size_t filled = count_cells(record, [](std::string_view cell) { return !cell.empty(); });
         const bool wordy = record.is_comment() && data && filled > records[*data].size();
-        return std::tuple{!wordy, filled, !record.is_comment(), !set_apart};
+        const bool only_words = count_cells(record, looks_numeric) == 0;
+        return std::tuple{!wordy, filled, !record.is_comment(), !set_apart, only_words};
     };
     const std::size_t header =
         std::ranges::max(std::views::iota(std::size_t{0}, data.value_or(sample)), {}, merit);
@@ -62,6 +63,21 @@ inline std::size_t find_header(const Records& records) {
         throw records[header].error("expected the names of the columns, found numbers; add a header line");
     }
     return header;
+}
+
+/// As in files that were joined end to end, each perhaps with its byte-order mark.
+inline bool repeats_header(const Records::Record& record, const Records::Record& header) {
+    if (record.size() != header.size() || without_bom(record[0]) != header[0]) return false;
+    return std::ranges::all_of(std::views::iota(std::size_t{1}, header.size()),
+                               [&](std::size_t cell) { return record[cell] == header[cell]; });
+}
+
+/// Whether what looks like one column is several, set apart by spaces or bars. "1 400" would read as 1400.
+inline bool has_other_separator(const Records::Record& header, const Records::Record& row) {
+    const auto is_divided = [](std::string_view cell) {
+        return trimmed(cell).find_first_of(" |") != std::string_view::npos;
+    };
+    return header.size() == 1 && is_divided(header[0]) && is_divided(row[0]);
 }
 
 }  // namespace dsekit::detail

@@ -28,10 +28,10 @@ inline constexpr double longest_wait_s = 120;
 /// From retry-after-ms, or Retry-After in seconds or as a date.
 inline std::optional<double> asked_wait_s(const Response& response) {
     const auto if_positive = [](double wait) { return wait > 0 ? std::optional{wait} : std::nullopt; };
-    if (const auto ms = detail::number_in<double>(response.header("retry-after-ms")))
+    if (const auto ms = detail::plain_number(response.header("retry-after-ms")))
         return if_positive(*ms / 1000);
     const std::string_view after = response.header("retry-after");
-    if (const auto seconds = detail::number_in<double>(after)) return if_positive(*seconds);
+    if (const auto seconds = detail::plain_number(after)) return if_positive(*seconds);
     std::tm date{};
     std::istringstream text{std::string{after}};
     text.imbue(std::locale::classic());
