@@ -1,5 +1,6 @@
 // A policy is a plain struct. This one runs on every space, in parallel, and can be resumed.
 #include <dsekit/dsekit.hpp>
+#include <dsekit/optimizers/conformance.hpp>
 
 #include <iostream>
 #include <vector>
@@ -42,4 +43,6 @@ int main() {
     const auto result = search(space, simulate, FrontWalk{}, {.budget = 200, .jobs = 2});
     std::cout << result.front.size() << " designs on the front after " << result.evaluations
               << " evaluations\n";
+
+    dsekit::require_conformance(FrontWalk{});
 }

@@ -1,4 +1,5 @@
-// The evaluator returns a typed report, and a critic turns it into edits that any optimizer can try.
+// The evaluator returns a typed report, and a critic turns it into edits, which any optimizer or a proposer
+// of your own can try.
 #include <dsekit/dsekit.hpp>
 
 #include <algorithm>
@@ -44,13 +45,28 @@ struct Balancer {
     }
 };
 
-int main() {
-    const dsekit::Space<Accelerator> space{
-        field("lanes", &Accelerator::lanes, array(12, dsekit::integer(1, 32)))};
-    const auto result =
-        search(space, simulate, dsekit::Loop{dsekit::Nsga2{}, Balancer{space}}, {.budget = 60});
+/// Tries the critic's latest advice, and a random design if none of it is new.
+struct Obedient {
+    static dsekit::Batch propose(dsekit::Context& context, const dsekit::Critique& critique, std::size_t) {
+        dsekit::Batch batch;
+        for (const dsekit::Revision& revision : critique.revisions) {
+            if (auto proposal = claim_revision(context, revision)) batch.proposals.push_back(*proposal);
+        }
+        return batch.proposals.empty() ? dsekit::Random::ask(context, 1) : batch;
+    }
+};
+
+void print(const dsekit::Result<Accelerator>& result) {
     for (const auto& solution : result.front) {
         std::cout << solution.metrics["cycles"] << " cycles, " << solution.metrics["lanes"] << " lanes, from "
                   << result.trials[solution.trial].origin << '\n';
     }
+    std::cout << '\n';
+}
+
+int main() {
+    const dsekit::Space<Accelerator> space{
+        field("lanes", &Accelerator::lanes, array(12, dsekit::integer(1, 32)))};
+    print(search(space, simulate, dsekit::Loop{dsekit::Nsga2{}, Balancer{space}}, {.budget = 60}));
+    print(search(space, simulate, dsekit::Loop{Obedient{}, Balancer{space}}, {.budget = 60}));
 }

@@ -1,4 +1,4 @@
-add_test(NAME lint/layers COMMAND Python3::Interpreter -B -m unittest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME lint/tree COMMAND Python3::Interpreter -B -m unittest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
 # The rest is for `./dev lint`, which configures with clang.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
