@@ -297,6 +297,9 @@ TEST_CASE("Beacon recalls the five likest cases, also of earlier runs, and its a
 
     options.memory_file = scratch.write("damaged.jsonl", "{}\n");
     CHECK_REFUSED(heard(1), "damaged.jsonl, line 1");
+    std::ranges::replace(cases, '\n',
+                         '\r');  // a last line that is faulty was not cut short, and is not dropped
+    CHECK_REFUSED(read_cases(scratch.write("joined.jsonl", cases)), "joined.jsonl, line 1");
 }
 
 TEST_CASE("prompts stay the same size however long the run") {

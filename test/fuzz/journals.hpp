@@ -6,8 +6,7 @@
 #include <dsekit/optimizers/random.hpp>
 
 #include "fuzz/declarations.hpp"
-
-#include <unistd.h>
+#include "fuzz/scratch.hpp"
 
 #include <numeric>
 #include <sstream>
@@ -28,17 +27,8 @@ inline std::string sealed(std::string_view lines) {
     return journal;
 }
 
-/// A run folder of this process's own, which holds `text` as its journal.
-inline const std::filesystem::path& run_of(std::string_view text) {
-    static const struct Folder {
-        std::filesystem::path path =
-            std::filesystem::temp_directory_path() / dsekit::concat("dsekit-fuzz-", ::getpid());
-        ~Folder() { remove_all(path); }
-    } folder;
-    create_directories(folder.path);
-    remove(dsekit::journal_path(folder.path));  // some file systems write a file out when it is overwritten
-    dsekit::write_file(dsekit::journal_path(folder.path), text);
-    return folder.path;
+inline std::filesystem::path run_of(std::string_view journal) {
+    return scratch_file("journal.jsonl", journal).parent_path();
 }
 
 inline void expect_exportable(const dsekit::StoredRun& run) {

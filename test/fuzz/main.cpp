@@ -6,6 +6,7 @@
 #include "fuzz/declarations.hpp"
 #include "fuzz/journals.hpp"
 #include "fuzz/replies.hpp"
+#include "fuzz/soc_files.hpp"
 #include "fuzz/systolic_files.hpp"
 #include "fuzz/tables.hpp"
 
@@ -34,8 +35,10 @@ fuzz::Property chosen_property() {
                                                                 {"json", fuzz::json_text},
                                                                 {"limit", fuzz::limit},
                                                                 {"parameters", fuzz::parameters},
+                                                                {"profile", fuzz::profile},
                                                                 {"reply", fuzz::reply},
                                                                 {"rule", fuzz::rule},
+                                                                {"soc_file", fuzz::soc_file},
                                                                 {"study", study},
                                                                 {"table", fuzz::table},
                                                                 {"topology", fuzz::topology}};

@@ -5,6 +5,7 @@
 #include <dsekit/io/locked_file.hpp>
 
 #include <boost/crc.hpp>
+#include <boost/json/parse.hpp>
 
 #include <cctype>
 #include <filesystem>
@@ -42,14 +43,9 @@ inline constexpr int memory_version = 1;
 
 /// Whether a memory file's last line, which no line end follows, is the start of a case but not all of one.
 inline bool is_cut_short(std::string_view line) {
-    constexpr std::string_view start = R"({"version":1,)";
-    if (!line.starts_with(start.substr(0, line.size()))) return false;
-    try {
-        parse_json(line);
-        return false;
-    } catch (const InputError&) {
-        return true;
-    }
+    boost::system::error_code error;
+    json::parse(line, error);
+    return line.starts_with('{') && error == json::error::incomplete;
 }
 
 /// The distinct cases of a memory file, which is JSON Lines; none if there is no file. It holds text only, so
