@@ -132,6 +132,7 @@ private:
         Problem problem = Problem::of(lookup.space(), lookup);
         problem.summary = "The designs in " + listed(files);
         problem.metrics = lookup.metrics();
+        problem.optimal_designs = [](const Problem& posed) { return *posed.space.listing(); };
         problem.identity["tables"] = std::move(checksums);
         add_rules(problem.space);
         return problem;

@@ -22,6 +22,11 @@ inline void add_synthetic(Catalog& catalog) {
         Problem problem = Problem::of(function.space(), function);
         problem.summary = "The test function " + name;
         for (const Objective& objective : problem.objectives) problem.metrics.push_back(objective.metric);
+        problem.optimal_designs = [function](const Problem& posed) {
+            const bool as_published = posed.objectives == function.objectives() && posed.limits.empty() &&
+                                      posed.space.rules().empty();
+            return as_published ? function.pareto_set() : std::vector<Point>{};
+        };
         return problem;
     };
     catalog.add(DomainEntry{"synthetic",

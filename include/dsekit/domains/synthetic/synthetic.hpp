@@ -75,6 +75,28 @@ public:
         return function_ == Function::dtlz2 ? dtlz2(x) : zdt(x);
     }
 
+    /// An optimal design, or a fine grid of the Pareto set. None where such a grid would be too large.
+    std::vector<Point> pareto_set() const {
+        const auto point_of = [](const std::vector<double>& values) {
+            Point x(values.size());
+            std::ranges::copy(values, x.begin());
+            return x;
+        };
+        if (function_ == Function::branin) return {point_of({pi, 2.275})};
+        if (function_ == Function::hartmann6)
+            return {point_of({0.20168952, 0.15001069, 0.47687398, 0.27533243, 0.31165162, 0.65730054})};
+        if (objectives_ > 3 || variables_ > 1'000) return {};
+        constexpr std::size_t size = 10'000;
+        const std::size_t side = objectives_ == 2 ? size : 100;
+        std::vector set(size, point_of(std::vector(variables_, function_ == Function::dtlz2 ? 0.5 : 0.0)));
+        for (std::size_t i = 0; i < size; ++i) {
+            set[i][0] = static_cast<double>(i % side) / static_cast<double>(side - 1);
+            const std::size_t row = i / side;
+            if (objectives_ == 3) set[i][1] = static_cast<double>(row) / static_cast<double>(side - 1);
+        }
+        return set;
+    }
+
 private:
     static constexpr double pi = std::numbers::pi;
 
