@@ -3,6 +3,8 @@
 #include <dsekit/catalog/auto.hpp>
 #include <dsekit/catalog/synthetic.hpp>
 
+#include "compare.hpp"
+
 namespace cli {
 
 const dsekit::Catalog& catalog() {
@@ -12,6 +14,7 @@ const dsekit::Catalog& catalog() {
         cli::add_bayes(parts);
         cli::add_policies(parts);
         cli::add_agents(parts);
+        cli::add_outside(parts);
         cli::add_models(parts);
         cli::add_study_files(parts);
         cli::add_soc(parts);

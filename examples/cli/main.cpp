@@ -1,6 +1,7 @@
 #include <dsekit/support/error.hpp>
 
 #include "commands.hpp"
+#include "compare.hpp"
 #include "import.hpp"
 
 #include <CLI/CLI.hpp>
@@ -156,6 +157,45 @@ void add_search_commands(CLI::App& app) {
     exporter.parser->add_flag("--front", exporter.arguments->front, "Only the Pareto front");
 }
 
+void add_compare_command(CLI::App& app) {
+    const Command<cli::CompareArguments> compare{app, "compare", "Benchmark policies against each other",
+                                                 cli::compare};
+    CLI::App& parser = *compare.parser;
+    cli::CompareArguments& arguments = *compare.arguments;
+    parser.add_option("PROBLEM", arguments.problems, "Problems, or the folder of a comparison to go on with")
+        ->required();
+    parser
+        .add_option("--policy", arguments.policies,
+                    "A policy, as in nsga2 or small=nsga2:population=8; one for each")
+        ->type_name("[LABEL=]POLICY")
+        ->allow_extra_args(false);
+    parser.add_option("--set", arguments.settings, "Set an option of every problem")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    parser.add_option("--seeds", arguments.seeds, "Runs of each policy on each problem (10)")
+        ->check(whole_number);
+    parser.add_option("--budget", arguments.budget, "Evaluations in a run (100)")->check(whole_number);
+    parser
+        .add_option("--starts", arguments.starts,
+                    "Designs that all policies begin with (the problem's, or 5)")
+        ->check(whole_number);
+    parser.add_option("--jobs", arguments.jobs, "Runs at a time (one a core; 1 with simulators or models)")
+        ->check(whole_number);
+    parser.add_option("--out", arguments.folder, "Folder to keep it in (runs/comparison-N)")
+        ->type_name("DIR");
+    parser
+        .add_option("--reference", arguments.reference, "The reference point (a tenth beyond the best front)")
+        ->type_name("A,B")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    parser.add_flag("--log,!--no-log", arguments.logarithmic, "Measure hypervolume on logarithms");
+    CLI::Option* within = parser.add_option("--within", arguments.within,
+                                            "The target is within this fraction of the best (0.05)");
+    parser.add_option("--target", arguments.target, "The target as a score, instead")->excludes(within);
+    parser.add_option("--alpha", arguments.alpha, "The level of significance (0.05)");
+    add_model_options(parser, arguments.models);
+}
+
 void add_mcp_command(CLI::App& app) {
     const Command<cli::SearchArguments> mcp{
         app, "mcp", "Serve a search and its tools to a coding agent, over the Model Context Protocol",
@@ -239,6 +279,7 @@ int main(int argc, char** argv) {
     app.require_subcommand(1);
     add_catalog_commands(app);
     add_search_commands(app);
+    add_compare_command(app);
     add_mcp_command(app);
     add_pareto_command(app);
     add_import_command(app);
