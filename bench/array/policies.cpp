@@ -1,6 +1,7 @@
-// The median, over seeds 1 to 5, of the best objective after 25 and after 100 evaluations.
-// Arguments, each a list with commas: TASKS MODELS PERTURB POLICIES [MAPPER]. PERTURB is "no" or "yes"; with
-// "yes", each seed also perturbs the constants. A line is printed as soon as it is known.
+// The median, over five seeds, of the best objective after 25 and after 100 evaluations.
+// Arguments: TASKS MODELS PERTURB POLICIES, each a list with commas, and then [MAPPER [FIRST_SEED]]. PERTURB
+// is "no" or "yes"; with "yes", each seed also perturbs the constants. A line is printed as soon as it is
+// known.
 
 #include <dsekit/domains/array/evaluator.hpp>
 #include <dsekit/domains/array/guided.hpp>
@@ -24,6 +25,14 @@ std::vector<std::string> split(std::string_view list) {
     return items;
 }
 
+/// One of Beacon's tasks, or "own": a user's model, batch and target that no policy was tuned on.
+Scenario scenario_named(std::string_view name) {
+    if (name != "own") return task_named(name);
+    std::vector<Request> requests(64, {.prompt_tokens = 3000, .generated_tokens = 200});
+    requests.front() = {.new_tokens = 1024};
+    return {{"Llama-3.1-8B", 4096, 32, 8, 128, 14336, true, true}, 300, requests};
+}
+
 std::deque<Trial> trials_of(std::string_view policy, const ArraySpace& space, const ArrayEvaluator& evaluate,
                             std::uint64_t seed) {
     const auto run = [&](auto chosen) {
@@ -38,12 +47,12 @@ std::deque<Trial> trials_of(std::string_view policy, const ArraySpace& space, co
 }
 
 void measure(const std::string& task, const std::string& policy, ArrayEvaluator::Options options,
-             bool perturb) {
-    const Scenario scenario = task_named(task);
+             bool perturb, std::uint64_t first_seed) {
+    const Scenario scenario = scenario_named(task);
     const ArraySpace space{scenario};
     const std::clock_t start = std::clock();
     std::array<std::vector<double>, 2> best;
-    for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+    for (std::uint64_t seed = first_seed; seed < first_seed + 5; ++seed) {
         if (perturb) options.perturb = seed;
         double least = HUGE_VAL;
         for (const Trial& trial : trials_of(policy, space, ArrayEvaluator{scenario, options}, seed)) {
@@ -66,14 +75,19 @@ void measure(const std::string& task, const std::string& policy, ArrayEvaluator:
 }  // namespace
 
 int main(int count, char** given) {
-    std::vector<std::string> arguments{"64tops,512tops,2048tops", "published,physical", "no,yes",
-                                       "guided,random,walk,bayes,ppo", "refined"};
-    std::copy_n(given + 1, std::min(count - 1, 5), arguments.begin());
+    std::vector<std::string> arguments{"64tops,512tops,2048tops",
+                                       "published,physical",
+                                       "no,yes",
+                                       "guided,random,walk,bayes,ppo",
+                                       "refined",
+                                       "1"};
+    std::copy_n(given + 1, std::min(count - 1, 6), arguments.begin());
     for (const std::string& task : split(arguments[0])) {
         for (const std::string& model : split(arguments[1])) {
             for (const std::string& perturb : split(arguments[2])) {
                 for (const std::string& policy : split(arguments[3]))
-                    measure(task, policy, {mends_named(model), mapper_named(arguments[4])}, perturb == "yes");
+                    measure(task, policy, {mends_named(model), mapper_named(arguments[4])}, perturb == "yes",
+                            std::stoull(arguments[5]));
             }
         }
     }

@@ -150,6 +150,36 @@ TEST_CASE("array guided: it passes Beacon's result within 25 evaluations") {
     CHECK(result.front.at(0).metrics["objective"] < 3.25e20);
 }
 
+TEST_CASE("array guided: one move merges or splits chiplets of mixed sizes at the same TOPS") {
+    const Scenario task = task_named("512tops");
+    const Design mixed = design_of("w128/8 o64/8 w32/4 w8/2x3 w4/2x2");
+    Rng rng{3};
+    std::set<std::size_t> counts;
+    for (int i = 0; i < 500; ++i) {
+        const Design design = chiplet_array::detail::reshaped(task, mixed, rng).value_or(mixed);
+        design.check();
+        if (design.tops() == mixed.tops()) counts.insert(design.chiplets.size());
+    }
+    CHECK(counts == std::set<std::size_t>{4, 8, 16});
+}
+
+TEST_CASE("array guided: a family that has had many evaluations falls behind") {
+    const Design tried = design_of("w32/8x8");
+    chiplet_array::detail::CandidatePool pool{0.3};
+    CHECK(pool.visit(tried));
+    for (int i = 0; i < 9; ++i) CHECK(!pool.visit(tried));
+    const auto add = [&](const Design& design, double score) {
+        pool.rank({pool.admit(design), {0, 0, 0}, nullptr}, score);
+    };
+    add(design_of("o32/8x8"), 1.1);
+    add(tried, 1);
+    add(design_of("w64/8x4"), 1.2);
+    CHECK(!pool.admit(tried));
+    CHECK(pool.ranked().begin()->second.design->chiplets.size() == 4);
+    REQUIRE(pool.leaders().size() == 2);
+    CHECK(*pool.leaders().rbegin()->second.design == tried);
+}
+
 TEST_CASE("array guided: it follows other objectives, limits and rules, with several jobs") {
     ArraySpace space{task_named("64tops")};
     space.add_rule({"at most 4 chiplets", [](const Point& point) { return point[0] <= 2; }});

@@ -4,17 +4,17 @@
 // forecast that was learnt from the reports, and proposes the design whose hopeful forecast is best.
 
 #include <dsekit/domains/array/guided/corrector.hpp>
+#include <dsekit/domains/array/guided/pool.hpp>
 #include <dsekit/domains/array/guided/reshape.hpp>
 #include <dsekit/domains/array/space.hpp>
 #include <dsekit/search/critic.hpp>
 
-#include <map>
-#include <set>
+#include <vector>
 
 namespace dsekit::chiplet_array {
 
 struct GuidedOptions {
-    std::size_t candidates = 500;  ///< Designs that are forecast for each one evaluated, from 1 to 100,000.
+    std::size_t candidates = 1000;  ///< Designs that are forecast for each one evaluated, from 1 to 100,000.
 };
 
 class ForecastProposer {
@@ -59,18 +59,11 @@ private:
         double score = 0;
     };
 
-    struct Candidate {
-        const Design* design;
-        detail::Forecast figures;
-        const std::string* reason;  ///< Of the revision that it descends from, or null.
-    };
-
-    /// The candidates for one proposal, by their hopeful scores.
-    struct Pool {
+    /// The making of one proposal.
+    struct Round {
         detail::Corrector corrector;
         double hope;  ///< In deviations.
-        std::set<Design> seen{};
-        std::multimap<double, Candidate> ranked{};
+        detail::CandidatePool pool;
     };
 
     /// For when a rule has excluded the initial design.
@@ -82,16 +75,27 @@ private:
         draw_weights(context);
         for (Measured& known : measured_) known.score = score(context, known.design, known.figures);
         std::ranges::sort(measured_, {}, [](const Measured& m) { return std::tie(m.score, m.design); });
-        Pool pool{corrector(), context.rng().uniform(0.3, 1.5)};
-        for (std::size_t i = 0; i < std::min<std::size_t>(measured_.size(), 8); ++i)
-            consider(context, measured_[i].design, nullptr, pool);
+        Rng& rng = context.rng();
+        // Half of the proposals shun the families that have had many evaluations.
+        Round round{corrector(), rng.uniform(0.3, 3),
+                    detail::CandidatePool{rng.chance(0.5) ? rng.uniform(0, 0.5) : 0}};
+        for (std::size_t rank = 0, families = 0; const Measured& known : measured_) {
+            const bool leads = round.pool.visit(known.design) && families++ < 12;
+            if (rank++ < 8 || leads) starts_.push_back(known.design);
+        }
+        for (Design& design : std::exchange(starts_, {}))
+            consider(context, std::move(design), nullptr, round);
         for (const Revision& revision : revisions_) {
             const Point point =
                 edited(context.schema(), context.trials()[revision.base].point, revision.edits).value();
-            consider(context, ArraySpace::decode(point), &revision.reason, pool);
+            consider(context, ArraySpace::decode(point), &revision.reason, round);
         }
-        for (std::size_t i = 0; i < options_.candidates && !pool.ranked.empty(); ++i) climb(context, pool);
-        for (const auto& [hopeful, candidate] : pool.ranked) {
+        for (std::size_t i = 0; i < options_.candidates && !round.pool.ranked().empty(); ++i)
+            climb(context, round);
+        for (const auto& [hopeful, leader] : round.pool.leaders()) {
+            if (starts_.size() < 24) starts_.push_back(*leader.design);
+        }
+        for (const auto& [hopeful, candidate] : round.pool.ranked()) {
             if (auto point = context.claim(space_.encode(*candidate.design)))
                 return Proposal{*std::move(point), {}, "guided", rationale(candidate)};
         }
@@ -129,30 +133,27 @@ private:
         return detail::Corrector{misses};
     }
 
-    void consider(const Context& context, Design design, const std::string* reason, Pool& pool) {
-        const auto [kept, is_new] = pool.seen.insert(std::move(design));
-        if (!is_new ||
-            (!context.space().rules().empty() && context.space().broken_rule(space_.encode(*kept))))
+    void consider(const Context& context, Design design, const std::string* reason, Round& round) {
+        const Design* kept = round.pool.admit(std::move(design));
+        if (!kept || (!context.space().rules().empty() && context.space().broken_rule(space_.encode(*kept))))
             return;
-        const auto [shift, doubt] = pool.corrector(*kept);
+        const auto [shift, doubt] = round.corrector(*kept);
         const detail::Forecast figures = forecaster_(*kept) + shift;
-        pool.ranked.emplace(score(context, *kept, figures) - pool.hope * doubt,
-                            Candidate{&*kept, figures, reason});
+        round.pool.rank({kept, figures, reason}, score(context, *kept, figures) - round.hope * doubt);
     }
 
     /// Reshapes one of the leading candidates, once or more.
-    void climb(Context& context, Pool& pool) {
+    void climb(Context& context, Round& round) {
         Rng& rng = context.rng();
-        auto parent = pool.ranked.begin();
-        while (std::next(parent) != pool.ranked.end() && rng.chance(0.75)) ++parent;
-        Design design = *parent->second.design;
+        const detail::Candidate& parent = round.pool.parent(rng);
+        Design design = *parent.design;
         for (bool again = true; again; again = rng.chance(0.4)) {
             if (auto changed = detail::reshaped(space_.task(), design, rng)) design = *std::move(changed);
         }
-        consider(context, std::move(design), parent->second.reason, pool);
+        consider(context, std::move(design), parent.reason, round);
     }
 
-    std::string rationale(const Candidate& candidate) const {
+    std::string rationale(const detail::Candidate& candidate) const {
         const detail::Forecast ratios = (candidate.figures - measured_.front().figures).exp();
         return concat(candidate.reason ? *candidate.reason + "; " : "",
                       "forecast against the best design: latency x", rounded(ratios[0], 3), ", energy x",
@@ -164,6 +165,7 @@ private:
     detail::Forecaster forecaster_;
     bool has_report_ = false;
     std::vector<Measured> measured_;
+    std::vector<Design> starts_;  ///< The last proposal's leaders, from which the next climbs on.
     std::vector<Revision> revisions_;
     std::vector<double> weights_;
 };
