@@ -4,6 +4,7 @@
 #include "helpers/errors.hpp"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace rules_test {
 namespace {
