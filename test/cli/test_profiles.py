@@ -28,7 +28,7 @@ def event(name, start, duration, kind="Conv"):
 
 class ProfilesTest(CommandTest):
     def arguments(self, contents, unit="cpu="):
-        nodes = [{"name": "a", "macs": 1e6}, {"name": "b", "macs": 1e6}]
+        nodes = [{"name": "a", "macs": 1e6}, {"name": "b", "macs": 2e6}]
         workload = self.write("workload.json", {"nodes": nodes, "edges": [{"from": "a", "to": "b"}]})
         return ["import", workload, "--profile", f"{unit}{self.write('profile', contents)}"]
 
@@ -68,6 +68,10 @@ class ProfilesTest(CommandTest):
         self.assertIn("b_7 0.5", done.stderr)
         self.assertIn("'time' is taken to be in ms", done.stderr)
 
+    def test_a_profile_that_is_mostly_copies_attaches(self):
+        events = [event("Memcpy", 0, 9000, "MemcpyFromHost"), event("a", 0, 1000), event("b", 0, 1000)]
+        self.assertEqual(self.json(*self.arguments(events))["unmatched_ms"], {"cpu": 9})
+
     def test_a_truncated_or_wrong_profile_names_its_cause(self):
         for words, *arguments in [
             ("cut short", request(1, 2).split("Total")[0]),
@@ -79,6 +83,7 @@ class ProfilesTest(CommandTest):
             ("expected ONNX Runtime's profile", {"nodes": []}),
             ("was profiling turned on", request(0, 0)),
             ("75% of its time matches no node (conv9)", "node,time\na,1\nconv9,3\n"),
+            ("no time for 66.7% of the MACs", [event("a", 0, 1)]),
             ("say which unit", request(1, 2), ""),
             ("no column 'unit'", "node,time\na,1\n", ""),
             ("none for 'cpu'", "node,unit,time\na,gpu,1\n"),

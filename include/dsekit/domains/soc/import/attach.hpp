@@ -37,7 +37,8 @@ public:
         const KernelMatcher matcher{graph_, names_, profile};
         Attachment result{.unit = profile.unit, .source = profile.source, .notes = profile.notes};
         const std::vector<Sum> sums = add_up(profile, matcher, result);
-        check_fit(profile, matcher, result);
+        check_model(profile, matcher, result);
+        check_shapes(profile, matcher);
 
         const auto forget = [&](std::map<std::string, double>& figures) {
             std::erase_if(figures,
@@ -114,15 +115,31 @@ private:
         return sums;
     }
 
-    /// Refuses a profile of another model, or of this one with other shapes.
-    void check_fit(const Profile& profile, const KernelMatcher& matcher, const Attachment& result) const {
+    /// Refuses a profile of another model. Exporters number their nodes, so some names match even then.
+    void check_model(const Profile& profile, const KernelMatcher& matcher, const Attachment& result) const {
         if (result.total_ms == 0) throw InputError{"it holds no time; was profiling turned on?"};
-        if (result.unmatched_ms > result.total_ms / 2) {
+        constexpr std::string_view cause =
+            "; it is of another model, or of a runtime that does not time each layer";
+        double foreign_ms = 0;
+        for (const Measurement& kernel : result.unmatched)
+            foreign_ms += only_moves_data(kernel) ? 0 : kernel.ms;
+        if (foreign_ms > result.total_ms / 2) {
             throw InputError{rounded(100 * result.unmatched_ms / result.total_ms, 3),
                              "% of its time matches no node (",
-                             listed(result.unmatched, &Measurement::name, 5),
-                             "); it is of another model, or of a runtime that does not time each layer"};
+                             listed(result.unmatched, &Measurement::name, 5), ')', cause};
         }
+        double macs = 0;
+        double untimed_macs = 0;
+        for (std::size_t id = 0; id < grouping_.size(); ++id) {
+            macs += graph_.operators[id].macs;
+            if (!matcher.is_timed(id)) untimed_macs += graph_.operators[id].macs;
+        }
+        if (profile.whole && untimed_macs > macs / 2)
+            throw InputError{"it has no time for ", rounded(100 * untimed_macs / macs, 3), "% of the MACs",
+                             cause};
+    }
+
+    void check_shapes(const Profile& profile, const KernelMatcher& matcher) const {
         std::size_t alike = 0;
         std::vector<std::string> unlike;
         for (std::size_t index = 0; index < profile.measurements.size(); ++index) {

@@ -17,6 +17,11 @@ namespace dsekit::soc::detail {
 /// The operators that each name stands for.
 using OperatorNames = std::unordered_map<std::string_view, std::vector<std::size_t>>;
 
+/// Such a kernel is the runtime's own, though its name may be made of its neighbours'.
+inline bool only_moves_data(const Measurement& kernel) {
+    return kernel.type.starts_with("Reorder") || kernel.type.starts_with("Memcpy");
+}
+
 /// Finds the operators that each kernel of a profile ran: by its name, then by its place among its
 /// neighbours, and last by giving each heavy operator that is left to the kernel that it was fused into.
 class KernelMatcher {
@@ -48,11 +53,6 @@ public:
 
 private:
     using Neighbours = std::vector<std::vector<std::size_t>>;
-
-    /// Such a kernel is the runtime's own, though its name may be made of its neighbours'.
-    static bool only_moves_data(const Measurement& kernel) {
-        return kernel.type.starts_with("Reorder") || kernel.type.starts_with("Memcpy");
-    }
 
     bool may_hold_macs(std::size_t kernel) const {
         const Measurement& measured = kernels_[kernel];

@@ -97,6 +97,34 @@ inline ProfileColumns profile_columns(const Table& table) {
     return columns;
 }
 
+struct UnitRows {
+    std::string unit;
+    Repeats repeats{};
+};
+
+/// The rows that have a time, by unit. They are all of `unit` if the table names none.
+inline std::vector<UnitRows> rows_by_unit(const Table& table, const ProfileColumns& columns,
+                                          const std::string& unit) {
+    std::vector<UnitRows> units;
+    for (const Table::Row row : table.rows()) {
+        const std::string name{row.text(columns.node)};
+        if (folded_name(name) == "total") continue;
+        if (name.empty()) throw row.mismatch(columns.node, "a name");
+        if (columns.unit && row.text(*columns.unit).empty()) throw row.mismatch(*columns.unit, "a name");
+        const auto ms = columns.time.in(row);
+        const auto energy_j = columns.energy ? columns.energy->in(row) : std::nullopt;
+        if (energy_j > 0 && !(ms > 0)) throw row.mismatch(columns.time.index, "a time to go with the energy");
+        if (!ms) continue;
+        const std::string measured{columns.unit ? row.text(*columns.unit) : unit};
+        auto rows = std::ranges::find_if(
+            units, [&](const UnitRows& other) { return boost::iequals(other.unit, measured); });
+        if (rows == units.end()) rows = units.insert(rows, {measured});
+        rows->repeats.add({.name = name, .ms = *ms, .energy_j = energy_j});
+    }
+    if (units.empty()) throw table.error("no row has a time");
+    return units;
+}
+
 }  // namespace detail
 
 /// A profile for each unit in a table of node, unit, time and energy, or for `unit` alone if that is given.
@@ -105,44 +133,22 @@ inline std::vector<Profile> read_profile_table(const Table& table, const std::st
     detail::ProfileColumns columns = detail::profile_columns(table);
     if (!columns.unit && unit.empty())
         throw table.error("there is no column 'unit'; add one, or give UNIT=FILE");
-    std::vector<std::string> units;
-    std::vector<detail::Repeats> repeats;
-    for (const Table::Row row : table.rows()) {
-        const std::string name{row.text(columns.node)};
-        if (folded_name(name) == "total") continue;
-        if (name.empty()) throw row.mismatch(columns.node, "a name");
-        const std::string measured{columns.unit ? row.text(*columns.unit) : unit};
-        if (measured.empty()) throw row.mismatch(*columns.unit, "a name");
-        const auto ms = columns.time.in(row);
-        const auto energy_j = columns.energy ? columns.energy->in(row) : std::nullopt;
-        if (energy_j > 0 && !(ms > 0)) throw row.mismatch(columns.time.index, "a time to go with the energy");
-        if (!ms) continue;
-        const auto same = [&](const std::string& other) { return boost::iequals(other, measured); };
-        const auto position = static_cast<std::size_t>(std::ranges::find_if(units, same) - units.begin());
-        if (position == units.size()) {
-            units.push_back(measured);
-            repeats.emplace_back();
-        }
-        repeats[position].add({.name = name, .ms = *ms, .energy_j = energy_j});
-    }
-    if (units.empty()) throw table.error("no row has a time");
-
     std::vector<Profile> profiles;
     std::vector<std::string> passed_over;
-    for (std::size_t position = 0; position < units.size(); ++position) {
-        if (!unit.empty() && !boost::iequals(unit, units[position])) {
-            passed_over.push_back(units[position]);
+    for (const auto& [measured, repeats] : detail::rows_by_unit(table, columns, unit)) {
+        if (!unit.empty() && !boost::iequals(unit, measured)) {
+            passed_over.push_back(measured);
             continue;
         }
-        profiles.push_back({.unit = unit.empty() ? units[position] : unit,
-                            .measurements = repeats[position].medians(),
+        profiles.push_back({.unit = unit.empty() ? measured : unit,
+                            .measurements = repeats.medians(),
                             .source = table.source(),
                             .notes = std::exchange(columns.notes, {})});
-        if (repeats[position].has_repeats())
+        if (repeats.has_repeats())
             profiles.back().notes.emplace_back("a node with several rows takes their median");
     }
     if (profiles.empty())
-        throw table.error("there are rows for ", listed(units), ", but none for '", unit, "'");
+        throw table.error("there are rows for ", listed(passed_over), ", but none for '", unit, "'");
     if (!passed_over.empty()) {
         profiles[0].notes.push_back(concat("the rows for ", listed(passed_over),
                                            " are not used; give the file without UNIT= for all"));

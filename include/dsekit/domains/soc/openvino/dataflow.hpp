@@ -26,7 +26,7 @@ public:
     Dataflow(const ov::Model& model, const OnnxOutline& outline) : ordered_{model.get_ordered_ops()} {
         find_live_steps();
         for (const auto& input : model.get_parameters()) inputs.push_back(tensor_of(input));
-        claim_by_name(outline);
+        add_aliases(outline, claim_by_name(outline));
         for (const auto& result : model.get_results()) {
             const Port port = result->input_value(0);
             claim({.name = port.get_node()->get_friendly_name(), .type = port.get_node()->get_type_name()},
@@ -94,7 +94,13 @@ private:
         steps.emplace_back();
     }
 
-    void claim_by_name(const OnnxOutline& outline) {
+    /// What became of a node of the file.
+    struct Fate {
+        std::string name;  ///< Its own, or the one that ONNX Runtime makes up.
+        std::optional<std::size_t> owner{};
+    };
+
+    std::unordered_map<std::string, Port> live_ports_by_name() const {
         std::unordered_map<std::string, Port> named;
         for (const auto& step : ordered_) {
             if (!live_.contains(step.get())) continue;
@@ -102,38 +108,43 @@ private:
                 for (const std::string& name : port.get_names()) named.emplace(name, port);
             }
         }
-        std::vector<std::optional<std::size_t>> operators;
-        std::vector<std::string> runtime_names;
+        return named;
+    }
+
+    std::vector<Fate> claim_by_name(const OnnxOutline& outline) {
+        const auto named = live_ports_by_name();
+        std::vector<Fate> fates;
         for (std::size_t index = 0; const OnnxNode& node : outline.nodes) {
-            // ONNX Runtime numbers the nodes that have no name, and makes weights of the constants.
-            runtime_names.push_back(node.name.empty() ? concat(node.type, '_', index) : node.name);
-            if (node.type != "Constant") ++index;
+            fates.push_back({node.name.empty() ? concat(node.type, '_', index) : node.name});
+            if (node.type != "Constant") ++index;  // ONNX Runtime makes weights of those
             std::vector<Port> ends;
             for (const std::string& tensor : node.outputs) {
                 if (const auto port = named.find(tensor); port != named.end()) ends.push_back(port->second);
             }
-            operators.emplace_back();
             if (ends.empty()) continue;
-            const double size = elements(ends[0].get_partial_shape());
-            claim({.name = runtime_names.back(),
+            const ov::PartialShape& shape = ends[0].get_partial_shape();
+            claim({.name = fates.back().name,
                    .type = node.type,
-                   .elements = ends[0].get_partial_shape().is_static() ? std::optional{size} : std::nullopt},
+                   .elements = shape.is_static() ? std::optional{elements(shape)} : std::nullopt},
                   ends);
-            operators.back() = operator_of(*ends[0].get_node());
+            fates.back().owner = operator_of(*ends[0].get_node());
         }
+        return fates;
+    }
 
-        // A node that is no operator, such as shape arithmetic, lends its names to the first that it serves.
+    /// A node that is no operator, such as shape arithmetic, lends its names to the first that it serves.
+    void add_aliases(const OnnxOutline& outline, const std::vector<Fate>& fates) {
         std::unordered_map<std::string_view, std::size_t> first_readers;
         for (std::size_t index = outline.nodes.size(); index-- > 0;) {
             const OnnxNode& node = outline.nodes[index];
-            auto id = operators[index];
+            auto id = fates[index].owner;
             for (const std::string& tensor : node.outputs) {
                 if (!id && first_readers.contains(tensor)) id = first_readers[tensor];
             }
             if (!id || node.type == "Constant") continue;
             for (const std::string& tensor : node.inputs) first_readers[tensor] = *id;
             auto& aliases = graph.operators[*id].aliases;
-            aliases.push_back(runtime_names[index]);
+            aliases.push_back(fates[index].name);
             aliases.insert(aliases.end(), node.outputs.begin(), node.outputs.end());
         }
     }

@@ -92,15 +92,17 @@ inline OnnxOutline read_outline(const std::filesystem::path& path) {
     const std::string_view model{static_cast<const char*>(region.get_address()), region.get_size()};
     if (model.starts_with("version https://git-lfs"))
         throw InputError{path.string(), ": this is a Git LFS pointer; `git lfs pull` fetches the model"};
+    const bool starts_with_ir_version = model.starts_with('\x08');
+    const std::string fault =
+        starts_with_ir_version ? ": the ONNX model is cut short or damaged" : ": this is not an ONNX model";
     try {
         const auto graph = proto_field(model, 7);
         const auto opsets = proto_fields(model, 8);
-        if (!graph.empty() && !opsets.empty()) return outline_of(graph);
-    } catch (const protozero::exception&) {  // reported below
+        if (graph.empty() || opsets.empty()) throw InputError{path.string(), fault};
+        return outline_of(graph);
+    } catch (const protozero::exception&) {
+        throw InputError{path.string(), fault};
     }
-    const bool starts_with_ir_version = model.starts_with('\x08');
-    throw InputError{path.string(), starts_with_ir_version ? ": the ONNX model is cut short or damaged"
-                                                           : ": this is not an ONNX model"};
 }
 
 }  // namespace dsekit::soc::detail

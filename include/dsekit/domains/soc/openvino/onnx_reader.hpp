@@ -75,15 +75,18 @@ inline ov::PartialShape input_shape(const ov::op::v0::Parameter& input, const On
         return {given->second};
     }
     if (shape.is_static()) return shape;
-    std::string pattern = shape.rank().is_static() ? "" : "xNxNx...";
-    bool unnamed = shape.rank().is_dynamic();
+    if (shape.rank().is_dynamic()) {
+        wanted.insert(concat("--shape ", name, "=NxNx..."));
+        return shape;
+    }
+    std::string pattern;
+    bool unnamed = false;
     std::set<std::string> named;
-    for (std::size_t axis = 0; shape.rank().is_static() && axis < shape.size(); ++axis) {
-        const std::string& dimension = outline.axes.at(name).at(axis);
-        if (const auto size = options.dimensions.find(dimension); size != options.dimensions.end())
-            shape[axis] = size->second;
-        pattern += shape[axis].is_static() ? concat('x', shape[axis].get_length()) : "xN";
-        if (shape[axis].is_static()) continue;
+    for (std::size_t axis = 0; ov::Dimension & size : shape) {
+        const std::string& dimension = outline.axes.at(name).at(axis++);
+        if (options.dimensions.contains(dimension)) size = options.dimensions.at(dimension);
+        pattern += size.is_static() ? concat('x', size.get_length()) : "xN";
+        if (size.is_static()) continue;
         unnamed |= dimension.empty();
         named.insert(concat("--dim ", dimension, "=N"));
     }
