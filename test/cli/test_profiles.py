@@ -75,7 +75,7 @@ class ProfilesTest(CommandTest):
     def test_a_truncated_or_wrong_profile_names_its_cause(self):
         for words, *arguments in [
             ("cut short", request(1, 2).split("Total")[0]),
-            ("cut short", request(1, 2) + HEADER),
+            ("cut short", request(1, 2) + request(1, 2).split("b;")[0]),
             ("incomplete JSON", json.dumps([event("a", 0, 1)])[:-9]),
             ("no node events", [{"name": "session_initialization"}]),
             ("benchmark_app's summary", "Command line parameters\nm;model.onnx\n"),

@@ -102,11 +102,8 @@ inline Profile read_openvino_counters(const Table& table) {
     detail::Counters counters;
     bool ended = false;
     for (const Table::Row row : table.rows()) {
-        const bool is_total = row.text(status).empty() && folded_name(row.text(name)).starts_with("total");
-        if (folded_name(row.text(status)) == "execstatus") {
-            ended = false;
-        } else if (is_total) {
-            ended = true;
+        ended = row.text(status).empty() && folded_name(row.text(name)).starts_with("total");
+        if (ended) {
             counters.end_request();
         } else {
             if (row.number(time) < 0) throw row.mismatch(time, "a time, 0 or more");
