@@ -1,4 +1,5 @@
 // A search that survives a crash: run the same program again, and it goes on exactly where it stopped.
+#include <dsekit/analysis/report.hpp>
 #include <dsekit/dsekit.hpp>
 #include <dsekit/io/durable.hpp>
 
@@ -26,5 +27,10 @@ int main() {
         const auto result = search(space, simulate, dsekit::Nsga2{}, {.budget = budget}, folder);
         std::cout << result.evaluations << " trials, " << simulations << " simulations so far\n";
     }
+
+    const auto result = search(space, simulate, dsekit::Nsga2{}, {.budget = 60}, folder);
+    const auto importance = parameter_importance(space.schema(), result.trials, "area");
+    std::cout << "channels explain " << importance.shares[0] << " of the variance of area\n";
+    std::cout << dsekit::write_report(folder.path, {.title = "Router"}) << '\n';
     std::filesystem::remove_all(folder.path);
 }

@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "compare.hpp"
 #include "import.hpp"
+#include "report.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -196,6 +197,16 @@ void add_compare_command(CLI::App& app) {
     add_model_options(parser, arguments.models);
 }
 
+void add_report_command(CLI::App& app) {
+    const Command<cli::ReportArguments> report{app, "report", "Write a run's report, as one web page",
+                                               cli::report};
+    report.parser->add_option("DIR", report.arguments->folder, "The run's folder")->required();
+    report.parser->add_option("--out", report.arguments->file, "Where to write it (DIR/report.html)")
+        ->type_name("FILE");
+    report.parser->add_option("--problem", report.arguments->problem, "The study file, if it has moved")
+        ->type_name("FILE");
+}
+
 void add_mcp_command(CLI::App& app) {
     const Command<cli::SearchArguments> mcp{
         app, "mcp", "Serve a search and its tools to a coding agent, over the Model Context Protocol",
@@ -280,6 +291,7 @@ int main(int argc, char** argv) {
     add_catalog_commands(app);
     add_search_commands(app);
     add_compare_command(app);
+    add_report_command(app);
     add_mcp_command(app);
     add_pareto_command(app);
     add_import_command(app);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <dsekit/analysis/text_plot.hpp>
 #include <dsekit/catalog/problem.hpp>
 #include <dsekit/io/design_json.hpp>
 #include <dsekit/search/result.hpp>
 
+#include "terminal.hpp"
 #include "text_table.hpp"
 
 #include <filesystem>
@@ -25,27 +27,27 @@ inline std::map<std::string_view, std::vector<const dsekit::Trial*>> setbacks(co
 inline void print_result_json(const Result& result, const dsekit::Problem& problem, const std::string& policy,
                               const std::filesystem::path& folder) {
     using namespace dsekit;
-    json::array front;
+    // The front may be huge, so it is written a design at a time.
+    std::cout << concat(R"({"evaluations":)", result.evaluations, R"(,"stopped":")", name_of(result.stopped),
+                        R"(","front":[)");
     for (const auto& solution : result.front) {
         const Trial& trial = result.trials[solution.trial];
-        front.push_back(json::object{{"trial", trial.id},
-                                     {"design", design_to_json(problem.space.schema(), trial.point)},
-                                     {"metrics", to_json(trial.metrics)},
-                                     {"origin", trial.origin},
-                                     {"rationale", trial.rationale}});
+        if (&solution != result.front.data()) std::cout << ',';
+        std::cout << to_text(json::object{{"trial", trial.id},
+                                          {"design", design_to_json(problem.space.schema(), trial.point)},
+                                          {"metrics", to_json(trial.metrics)},
+                                          {"origin", trial.origin},
+                                          {"rationale", trial.rationale}});
     }
     json::object not_ok;
     for (const auto& [status, trials] : setbacks(result)) not_ok[status] = trials.size();
-    std::cout << to_text(json::object{{"evaluations", result.evaluations},
-                                      {"stopped", name_of(result.stopped)},
-                                      {"front", std::move(front)},
-                                      {"problem", problem.name},
-                                      {"policy", policy},
-                                      {"objectives", objectives_to_json(result.objectives)},
-                                      {"not_ok", not_ok},
-                                      {"notes", json::value_from(result.notes)},
-                                      {"folder", folder.string()}})
-              << '\n';
+    const std::string rest = to_text(json::object{{"problem", problem.name},
+                                                  {"policy", policy},
+                                                  {"objectives", objectives_to_json(result.objectives)},
+                                                  {"not_ok", not_ok},
+                                                  {"notes", json::value_from(result.notes)},
+                                                  {"folder", folder.string()}});
+    std::cout << "]," << rest.substr(1) << '\n';
 }
 
 inline std::string design_text(const dsekit::Problem& problem, const dsekit::Point& point) {
@@ -80,12 +82,22 @@ inline void print_front(const Result& result, const dsekit::Problem& problem) {
         std::cout << "(" << shown << " of the " << result.front.size() << " designs on the front)\n";
 }
 
+/// Only on a terminal.
+inline void print_plot(const Result& result) {
+    const auto width = terminal_width(STDOUT_FILENO);
+    if (!width) return;
+    const auto lines = plot_in_text(result, *width);
+    if (!lines.empty()) std::cout << '\n';
+    for (const std::string& line : lines) std::cout << printable(line) << '\n';
+}
+
 inline void print_result(const Result& result, const dsekit::Problem& problem,
                          const std::filesystem::path& folder) {
     if (result.front.empty()) {
         std::cout << "No design is ok, so the front is empty.\n";
     } else {
         print_front(result, problem);
+        print_plot(result);
     }
     std::cout << '\n' << result.evaluations << " evaluations; stopped: " << name_of(result.stopped) << '\n';
     for (const auto& [status, trials] : setbacks(result)) {

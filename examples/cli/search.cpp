@@ -7,6 +7,7 @@
 #include "interrupt.hpp"
 #include "print_result.hpp"
 #include "progress.hpp"
+#include "report.hpp"
 
 #include <memory>
 
@@ -43,6 +44,20 @@ Run reopen(const std::string& folder, const SearchArguments& arguments, Run::Use
     return {catalog(), plan, folder, Run::Mode::resume, use};
 }
 
+/// The result has been printed by now, and stands whatever becomes of the report.
+void leave_report(const Run& run, Result result, std::ostream& out) {
+    std::cout.flush();
+    std::vector notes = result.notes;
+    if (result.stopped != StopReason::budget) notes.push_back(concat("stopped: ", name_of(result.stopped)));
+    result = {};  // its trials may be most of the memory in use
+    try {
+        const auto file = report_on_search(run.folder(), run.problem(), std::move(notes));
+        out << "Its report is " << printable(file.string()) << '\n';
+    } catch (const std::exception& error) {
+        std::cerr << "The run is safe, but has no new report: " << printable(error.what()) << '\n';
+    }
+}
+
 void search(Run run, const Interrupt& interrupt, bool as_json) {
     const AnyPolicy& policy = run.study().policy();
     std::cerr << printable(concat("Searching ", run.problem().name, " with ", policy.name,
@@ -51,10 +66,10 @@ void search(Run run, const Interrupt& interrupt, bool as_json) {
     if (!policy.why.empty() && as_json)
         run.study().note(concat("auto chose ", policy.name, ", as ", policy.why));
 
-    std::optional<Progress> progress{std::in_place};
+    std::optional<Progress> progress{std::in_place, run.study().context(), run.options().time_limit};
     run.study().set_on_trial(
         [&](const Trial& trial, const Context& context) { progress->update(trial, context); });
-    const Result result = run.search(interrupt.token());
+    Result result = run.search(interrupt.token());
     progress.reset();
 
     if (as_json) {
@@ -62,6 +77,7 @@ void search(Run run, const Interrupt& interrupt, bool as_json) {
     } else {
         print_result(result, run.problem(), run.folder());
     }
+    leave_report(run, std::move(result), as_json ? std::cerr : std::cout);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ class PageTest(CommandTest):
         """Returns a Playwright page, once every figure is drawn."""
         url = (self.folder / path).as_uri()
         page = self.browser.new_page(viewport=viewport, offline=True)
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(30_000)
         faults = []
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.stack))

@@ -5,6 +5,7 @@
 #include <dsekit/domains/array/evaluator.hpp>
 #include <dsekit/domains/array/files.hpp>
 #include <dsekit/domains/array/guided.hpp>
+#include <dsekit/domains/array/picture.hpp>
 #include <dsekit/domains/array/report_json.hpp>
 #include <dsekit/io/log_reader.hpp>
 
@@ -79,6 +80,7 @@ inline Problem problem_of(const Scenario& scenario, const ArrayEvaluator::Option
     problem.notes = notes_on(scenario, options);
     problem.identity["scenario"] = fingerprint(scenario);
     problem.reports.write = [](const StoredReport& report) { return to_json(*report.as<Report>()); };
+    problem.picture = [](const StoredReport& report) { return picture_of(*report.as<Report>()); };
     problem.briefing = [scenario] { return std::make_shared<const agents::Knowledge>(briefing(scenario)); };
     problem.summarize = [](const Point& point) { return to_string(ArraySpace::decode(point)); };
 

@@ -4,6 +4,7 @@
 #include <dsekit/catalog/catalog.hpp>
 #include <dsekit/domains/crosslayer/exact.hpp>
 #include <dsekit/domains/crosslayer/guided.hpp>
+#include <dsekit/domains/crosslayer/picture.hpp>
 #include <dsekit/domains/crosslayer/problem_json.hpp>
 #include <dsekit/domains/crosslayer/report_json.hpp>
 #include <dsekit/domains/crosslayer/space.hpp>
@@ -133,6 +134,7 @@ inline dsekit::Problem make_problem(const ProblemRequest& request) {
             problem.objectives.push_back(minimize(std::string{figure.metric}));
     }
     problem.reports.write = [](const StoredReport& report) { return to_json(*report.as<Report>()); };
+    problem.picture = [](const StoredReport& report) { return picture_of(*report.as<Report>()); };
     problem.policies = policies_for(space, model);
     problem.identity = read.checksums;
     problem.notes = read.notes;

@@ -6,6 +6,7 @@
 #include <dsekit/domains/soc/guided.hpp>
 #include <dsekit/domains/soc/meteor_lake.hpp>
 #include <dsekit/domains/soc/networks.hpp>
+#include <dsekit/domains/soc/picture.hpp>
 #include <dsekit/domains/soc/simulator.hpp>
 #include <dsekit/domains/soc/trace_json.hpp>
 #include <dsekit/io/log_reader.hpp>
@@ -119,6 +120,9 @@ inline Problem problem_of(const std::shared_ptr<const Simulator>& simulator) {
     problem.notes = notes_on(*simulator);
     problem.reports.write = [simulator](const StoredReport& report) {
         return report_of(*simulator, *report.as<Trace>());
+    };
+    problem.picture = [scenario](const StoredReport& report) {
+        return picture_of(*scenario, *report.as<Trace>());
     };
     problem.briefing = [scenario] { return std::make_shared<const agents::Knowledge>(briefing(scenario)); };
     problem.summarize = [space](const Point& point) {

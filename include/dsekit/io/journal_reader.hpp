@@ -26,6 +26,13 @@ inline bool holds_run(const std::filesystem::path& folder) {
     return is_regular_file(journal_path(folder)) && file_size(journal_path(folder)) > 0;
 }
 
+/// Whether a journal's line is of the event `name`, without parsing it.
+inline bool is_event(std::string_view line, std::string_view name) {
+    constexpr std::string_view start = R"({"event":")";
+    return line.starts_with(start) && line.substr(start.size()).starts_with(name) &&
+           line.substr(start.size() + name.size()).starts_with('"');
+}
+
 /// The header and the events of a run's journal.
 class JournalReader {
 public:
@@ -53,11 +60,16 @@ public:
     /// As for_each_event, but quickly passes over events with other names, without checking them for damage.
     template <std::invocable<std::string_view, const JsonView&> Handle>
     void skim_events(std::initializer_list<std::string_view> names, Handle handle) {
-        const auto wanted = [&](std::string_view line) {
-            return std::ranges::any_of(names, [&](std::string_view name) {
-                return line.starts_with(concat(R"({"event":")", name, '"'));
-            });
+        const auto named = [&](std::string_view line) {
+            return std::ranges::any_of(names, [&](std::string_view name) { return is_event(line, name); });
         };
+        skim_events(named, std::move(handle));
+    }
+
+    /// Likewise, passing over the lines whose text is not `wanted`.
+    template <std::predicate<std::string_view> Wanted,
+              std::invocable<std::string_view, const JsonView&> Handle>
+    void skim_events(const Wanted& wanted, Handle handle) {
         while (const auto line = log_.next(wanted)) dispatch(*line, handle);
     }
 

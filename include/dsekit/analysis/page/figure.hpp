@@ -104,7 +104,13 @@ function bottomAxis(x, {left, right, top, bottom}, title) {
 }
 
 // Makes a chart answer the pointer at the nearest of `spots`, each [x, y, item, head start in pixels].
-function pointable(chart, spots, {tip: describe, onPick}) {
+// The chart's `mark(item)` puts a ring around an item's spots, at first those of `selected`.
+function pointable(chart, spots, {tip: describe, onPick, selected}) {
+  const rings = chart.appendChild(
+    svg('g', {class: 'on-screen', fill: 'none', stroke: palette[1], 'stroke-width': 2.5}));
+  chart.mark = item =>
+    refill(rings, spots.filter(spot => spot[2] === item).map(([cx, cy]) => svg('circle', {cx, cy, r: 8})));
+  chart.mark(selected);
   const ring = chart.appendChild(svg('circle', {class: 'on-screen', r: 0, fill: 'none', stroke: ink}));
   const nearest = event => {
     const box = chart.getBoundingClientRect();

@@ -18,10 +18,10 @@ const lookOf = index => ({colour: colourOf(index), dash: dashes[index % dashes.l
 //   points   [x, y, item] each; the item is what `tip` and `onPick` get
 //   band     [x, low, high] each, shaded behind a line
 //   colour, dash, weight, shape, size, opacity; `shade(item)` gives points a place on the ramp instead
-//   favoured whether the pointer prefers its points to others nearby
+//   favours  a test of an item: whether the pointer prefers its point to others nearby
 // `rules` are {x or y, name}, drawn across the plot. `key` is {name, low, high} for the ramp. A ring is drawn
 // around the point whose item is `selected`.
-function plot(width, {x, y, series, rules = [], key, selected, height = Math.min(340, width), ...acts}) {
+function plot(width, {x, y, series, rules = [], key, height = Math.min(340, width), ...acts}) {
   const usable = (axis, value) => Number.isFinite(value) && (!axis.log || value > 0);
   const inside = (axis, value) => !axis.domain || (value >= axis.domain[0] && value <= axis.domain[1]);
   const drawable = row => usable(x, row[0]) && usable(y, row[1]);
@@ -56,7 +56,7 @@ function plot(width, {x, y, series, rules = [], key, selected, height = Math.min
     'stroke-width': one.weight ?? 2, 'stroke-dasharray': one.dash, 'stroke-linejoin': 'round',
     'stroke-linecap': one.points.length === 1 && 'round', opacity: one.opacity});
   const spotsOf = one => one.points.filter(([a, b]) => inside(x, a) && inside(y, b))
-                                   .map(([a, b, item]) => [across(a), up(b), item, one.favoured ? 6 : 0]);
+    .map(([a, b, item]) => [across(a), up(b), item, one.favours?.(item) ? 6 : 0]);
   const dots = one => {
     if (!one.shade) return marks(spotsOf(one), one);
     const shades = Map.groupBy(spotsOf(one), spot => Math.round(24 * one.shade(spot[2])));
@@ -69,7 +69,6 @@ function plot(width, {x, y, series, rules = [], key, selected, height = Math.min
     : usable(x, mark.x) && [line(across(mark.x), top, across(mark.x), bottom, faint, dotted),
                             text(across(mark.x) + 4, top + 8, mark.name, 'start', {fill: faint})];
   const spots = all.flatMap(spotsOf).filter(spot => spot[2] !== undefined);
-  const chosen = spots.find(spot => spot[2] === selected);
   const box = {x: left, y: top, width: right - left, height: bottom - top};
 
   return pointable(sheet(
@@ -80,9 +79,8 @@ function plot(width, {x, y, series, rules = [], key, selected, height = Math.min
     text(-(top + bottom) / 2, 9, fitted(title(y), height), 'middle', {transform: 'rotate(-90)'}),
     bottomAxis(across, {left, right, top, bottom}, title(x)), line(left, top, left, bottom, faint),
     svg('svg', {...box, viewBox: Object.values(box).join(' ')},
-        all.map(band), all.map(one => [stroke(one), one.shape && dots(one)]), rules.map(ruled)),
-    chosen && svg('circle', {class: 'on-screen selection', cx: chosen[0], cy: chosen[1], r: 8, fill: 'none',
-                             stroke: palette[1], 'stroke-width': 2.5})), spots, acts);
+        all.map(band), all.map(one => [stroke(one), one.shape && dots(one)]), rules.map(ruled))),
+    spots, acts);
 }
 )js";
 

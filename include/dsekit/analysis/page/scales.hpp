@@ -37,7 +37,7 @@ function extent(values) {
 function suitsLog(values) {
   const sorted = Float64Array.from(values.filter(Number.isFinite)).sort();
   const [low, high] = extent(sorted);
-  return low > 0 && high > 50 * low && sorted[sorted.length >> 1] - low < 0.05 * (high - low);
+  return low > 0 && high > 30 * low && sorted[sorted.length >> 1] - low < 0.12 * (high - low);
 }
 
 function linearTicks(low, high, count, integer) {
@@ -69,7 +69,8 @@ function scale([low, high], [from, to], {log = false, integer = false, pad = 0} 
   position.invert = place => back(start + (place - from) / (to - from) * span);
   position.ticks = count => {
     const values = (log ? logTicks : linearTicks)(back(start), back(start + span), count, integer);
-    return values.map(value => ({value, text: format(value, 13)}));
+    const spell = values.some(value => format(value).includes('e')) ? scientific : format;
+    return values.map(value => ({value, text: value === 0 ? '0' : spell(value, 13)}));
   };
   return position;
 }

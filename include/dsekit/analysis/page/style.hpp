@@ -41,16 +41,20 @@ section { min-width: 0; margin-bottom: 14px; padding: 14px 16px; border: 1px sol
           border-radius: 8px; background: white; }
 .columns { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr));
            gap: 0 14px; }
+section .columns { gap: 8px 36px; margin: 8px 0; }
 .columns > * { min-width: 0; }
 .controls { display: flex; flex-wrap: wrap; gap: 6px 14px; align-items: center; margin: 6px 0; }
 .controls label { display: flex; gap: 5px; align-items: center; max-width: 100%; color: var(--faint);
                   font-size: 13px; white-space: nowrap; }
-.controls select { min-width: 0; max-width: 180px; color: var(--ink); }
+.controls select { min-width: 0; max-width: 220px; color: var(--ink); }
 
 figure { margin: 6px 0 0; }
 figure svg { display: block; }
-figcaption { display: flex; gap: 12px; align-items: start; justify-content: space-between; margin-top: 4px; }
-figcaption button { flex: none; font-size: 12px; }
+figcaption { display: flex; flex-wrap: wrap; gap: 2px 12px; align-items: start; justify-content: end;
+             margin-top: 4px; }
+figcaption > span { flex: 1 1 200px; }
+figcaption .controls { flex: none; margin: 0; }
+figcaption > button { flex: none; font-size: 12px; }
 .scroll { overflow-x: auto; }
 .tip { position: fixed; z-index: 2; max-width: 300px; padding: 5px 8px; border-radius: 5px; color: white;
        background: var(--ink); font-size: 12px; white-space: pre-line; pointer-events: none; }
@@ -59,8 +63,8 @@ table { width: 100%; border-collapse: collapse; font-size: 13px; }
 th, td { max-width: 420px; padding: 4px 10px; overflow: hidden; border-bottom: 1px solid var(--rule);
          text-align: left; text-overflow: ellipsis; white-space: nowrap; }
 th button { padding: 0; border: 0; font-weight: 600; }
-th[aria-sort=ascending] button::after { content: ' \25B2'; font-size: 9px; }
-th[aria-sort=descending] button::after { content: ' \25BC'; font-size: 9px; }
+th[aria-sort=ascending] button::after { content: ' \25B2' / ''; font-size: 9px; }
+th[aria-sort=descending] button::after { content: ' \25BC' / ''; font-size: 9px; }
 .number { text-align: right; }
 tr[tabindex] { cursor: pointer; }
 tr[tabindex]:hover { background: var(--wash); }

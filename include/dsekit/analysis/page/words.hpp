@@ -8,16 +8,17 @@ namespace dsekit::page {
 inline constexpr std::string_view words = R"js(
 const grouped = new Intl.NumberFormat('en-US', {maximumFractionDigits: 20});
 
+const scientific = (number, digits) => number.toExponential(digits - 1).replace(/\.?0*e\+?/, 'e');
+
 // To a few significant digits, with whole numbers below ten million in full. A dash stands for no number.
 function format(number, digits = 4) {
   if (!Number.isFinite(number)) return '–';
   const size = Math.abs(number);
-  if (size >= 1e7 || (size > 0 && size < 1e-3))
-    return number.toExponential(digits - 1).replace(/\.?0*e\+?/, 'e');
+  if (size >= 1e7 || (size > 0 && size < 1e-3)) return scientific(number, digits);
   return grouped.format(size >= 10 ** (digits - 1) ? Math.round(number) : +number.toPrecision(digits));
 }
 
-const percent = share => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
+const percent = share => `${+(100 * share).toFixed(Math.abs(share) < 0.095 ? 1 : 0)}%`;
 const counted = (count, noun) => `${grouped.format(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 const units = new Map(Object.entries({
