@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "compare.hpp"
+#include "hardware.hpp"
 #include "import.hpp"
 #include "report.hpp"
 
@@ -247,6 +248,14 @@ void add_trace_command(CLI::App& app) {
         ->check(whole_number);
 }
 
+void add_plan_command(CLI::App& app) {
+    const Command<cli::PlanArguments> plan{app, "plan", "Print the deployment plan of a measured SoC design",
+                                           cli::plan};
+    plan.parser->add_option("DIR", plan.arguments->folder, "The run's folder")->required();
+    plan.parser->add_option("TRIAL", plan.arguments->trial, "The trial's number (the fastest on the front)")
+        ->check(whole_number);
+}
+
 void add_pareto_command(CLI::App& app) {
     const Command<cli::ParetoArguments> pareto{
         app, "pareto", "Rank the rows of a table of results, and measure their hypervolume", cli::pareto};
@@ -297,6 +306,7 @@ int main(int argc, char** argv) {
     add_import_command(app);
     add_trace_command(app);
     add_systolic_command(app);
+    add_plan_command(app);
     try {
         if (const auto commands = app.get_subcommands({}); argc > 1 && argv[1][0] != '-') {
             const auto name_of = [](const CLI::App* command) { return command->get_name(); };

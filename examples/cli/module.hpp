@@ -27,6 +27,7 @@ Function& from_openvino(const char* name) {
     }
     void* module = dlopen(path.c_str(), RTLD_LAZY);
     void* function = module != nullptr ? dlsym(module, name) : nullptr;
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread
     if (function == nullptr) throw std::runtime_error{dsekit::concat("cannot load OpenVINO: ", dlerror())};
     return *reinterpret_cast<Function*>(function);
 }

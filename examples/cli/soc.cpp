@@ -1,11 +1,13 @@
 // The soc domain, with dsekit trace.
 
 #include <dsekit/catalog/run_plan.hpp>
-#include <dsekit/catalog/soc.hpp>
+#include <dsekit/catalog/soc_hardware.hpp>
 #include <dsekit/io/design_json.hpp>
 #include <dsekit/io/stored_run.hpp>
 
 #include "catalog.hpp"
+#include "hardware.hpp"
+#include "module.hpp"
 
 #include <iostream>
 
@@ -13,7 +15,18 @@ namespace cli {
 
 using namespace dsekit;
 
-void add_soc(Catalog& parts) { dsekit::add_soc(parts); }
+void add_soc(Catalog& parts) {
+    dsekit::add_soc(parts);
+    add_soc_hardware(parts, [](const soc::ModelSource& source) {
+        std::shared_ptr<soc::Runtime> runtime;
+        from_openvino<decltype(dsekit_open_runtime)>("dsekit_open_runtime")(source, runtime);
+        return runtime;
+    });
+}
+
+void plan(const PlanArguments& arguments) {
+    std::cout << soc::plan_file(soc::plan_of_run(arguments.folder, arguments.trial));
+}
 
 void trace(const TraceArguments& arguments) {
     const RunPlan plan = RunPlan::of_run(arguments.folder);
@@ -24,6 +37,10 @@ void trace(const TraceArguments& arguments) {
     }
     const StoredTrial& trial = run.trials()[arguments.trial];
     const Problem problem = catalog().problem(plan.problem, plan.settings);
+    if (problem.reports.read) {
+        std::cout << to_text(soc::stored_report(arguments.folder, arguments.trial)) << '\n';
+        return;
+    }
     if (!problem.reports.write || problem.external())
         throw InputError{plan.problem, " has no report that can be computed again"};
     const Outcome outcome = problem(design_from_json(problem.space.schema(), run.design(trial.id)), {});

@@ -75,6 +75,7 @@ public:
         require_known(request.settings, domain->options);
         Problem made = domain->make(request);
         made.identity["settings"] = request.settings.value();
+        if (made.profile) made.identity["settings"].get_object().erase("profile");  // a run adds it later
         return made;
     }
 

@@ -16,12 +16,9 @@ inline JournalOptions journal_options(const Problem& problem, json::object host)
     const auto recompute = [&problem](const Point& point, std::size_t trial) {
         return problem(point, {trial}).report;
     };
-    json::object identity = problem.identity;
-    if (problem.profile) {
-        if (auto* settings = host["settings"].if_object()) (*settings)["profile"] = problem.profile();
-        if (auto* settings = identity["settings"].if_object()) settings->erase("profile");
-    }
-    return {.identity = std::move(identity),
+    if (problem.profile && host.contains("settings"))
+        host["settings"].as_object()["profile"] = problem.profile();
+    return {.identity = problem.identity,
             .host = std::move(host),
             .reports = {problem.reports.read ? problem.reports : ReportCodec{}, recompute},
             .external = problem.external()};

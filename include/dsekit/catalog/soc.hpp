@@ -95,11 +95,16 @@ inline std::vector<std::string> notes_on(const Simulator& simulator) {
     return notes;
 }
 
-/// The trace, which is also a file that Perfetto opens, with the figures of each node that were estimated.
+/// The trace, which is also a file that Perfetto opens.
+inline json::object report_of(const Scenario& scenario, const Trace& trace) {
+    json::object report{{"traceEvents", perfetto_events(scenario, trace)}};
+    for (auto& member : to_json(scenario, trace)) report[member.key()] = std::move(member.value());
+    return report;
+}
+
+/// With the figures of each node that were estimated.
 inline json::object report_of(const Simulator& simulator, const Trace& trace) {
-    json::object report{{"traceEvents", perfetto_events(*simulator.scenario(), trace)}};
-    for (auto& member : to_json(*simulator.scenario(), trace))
-        report[member.key()] = std::move(member.value());
+    json::object report = report_of(*simulator.scenario(), trace);
     for (std::size_t node = 0; json::value & run : report["nodes"].get_array()) {
         const auto& [latency, energy] = simulator.estimated()[trace.design.units[node]];
         json::array& estimated = run.get_object()["estimated"].emplace_array();
@@ -109,22 +114,21 @@ inline json::object report_of(const Simulator& simulator, const Trace& trace) {
     return report;
 }
 
-inline Problem problem_of(const std::shared_ptr<const Simulator>& simulator) {
-    const auto scenario = simulator->scenario();
-    const MappingSpace space{scenario};
-    Problem problem = Problem::of(space, [simulator](const Design& design) { return (*simulator)(design); });
-    problem.summary =
-        concat(scenario->workload.size(), " nodes on ", listed(scenario->platform.units, &Unit::name));
-    problem.metrics = {std::string{latency_metric}, std::string{energy_metric}};
-    problem.objectives = {minimize(problem.metrics[0]), minimize(problem.metrics[1])};
-    problem.notes = notes_on(*simulator);
-    problem.reports.write = [simulator](const StoredReport& report) {
-        return report_of(*simulator, *report.as<Trace>());
-    };
+/// Gives the scenario with its priors, which on hardware are measured when they are first needed.
+using ScenarioSource = std::function<std::shared_ptr<const Scenario>()>;
+
+/// What is the same whether designs are simulated or measured.
+inline void add_mapping_parts(Problem& problem, const MappingSpace& space, const ScenarioSource& scenario,
+                              bool has_energy) {
+    problem.summary = concat(space.scenario()->workload.size(), " nodes on ",
+                             listed(space.scenario()->platform.units, &Unit::name));
+    problem.metrics = {std::string{latency_metric}};
+    if (has_energy) problem.metrics.emplace_back(energy_metric);
+    for (const std::string& metric : problem.metrics) problem.objectives.push_back(minimize(metric));
+    problem.briefing = [scenario] { return std::make_shared<const agents::Knowledge>(briefing(scenario())); };
     problem.picture = [scenario](const StoredReport& report) {
-        return picture_of(*scenario, *report.as<Trace>());
+        return picture_of(*scenario(), *report.as<Trace>());
     };
-    problem.briefing = [scenario] { return std::make_shared<const agents::Knowledge>(briefing(scenario)); };
     problem.summarize = [space](const Point& point) {
         return space.scenario()->platform.summarize(space.decode(point));
     };
@@ -135,8 +139,18 @@ inline Problem problem_of(const std::shared_ptr<const Simulator>& simulator) {
     problem.policies.push_back({"guided", std::string{guided_summary}, options.infos(),
                                 [scenario, options](const PolicyRequest& request) {
                                     return AnyPolicy{"guided",
-                                                     guided(scenario, options.read(request.settings))};
+                                                     guided(scenario(), options.read(request.settings))};
                                 }});
+}
+
+inline Problem problem_of(const std::shared_ptr<const Simulator>& simulator) {
+    const MappingSpace space{simulator->scenario()};
+    Problem problem = Problem::of(space, [simulator](const Design& design) { return (*simulator)(design); });
+    add_mapping_parts(problem, space, [simulator] { return simulator->scenario(); }, true);
+    problem.notes = notes_on(*simulator);
+    problem.reports.write = [simulator](const StoredReport& report) {
+        return report_of(*simulator, *report.as<Trace>());
+    };
     return problem;
 }
 

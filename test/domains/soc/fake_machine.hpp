@@ -27,7 +27,9 @@ struct Laptop final : Runtime {
         if (!properties.contains("INFERENCE_NUM_THREADS")) return properties;
         const std::string type = properties["SCHEDULING_CORE_TYPE"];
         if (type == "ECORE_ONLY") properties["ENABLE_HYPER_THREADING"] = "NO";
-        const int cores = type == "PCORE_ONLY" ? 6 : type == "ECORE_ONLY" ? 8 : 16;
+        const int cores =
+            std::map<std::string, int>{{"PCORE_ONLY", 6}, {"ECORE_ONLY", 8}, {"ANY_CORE", 16}, {"", 16}}.at(
+                type);
         const int most = cores + (properties["ENABLE_HYPER_THREADING"] == "YES" ? 6 : 0);
         properties["INFERENCE_NUM_THREADS"] =
             concat(std::min(most, std::stoi(properties["INFERENCE_NUM_THREADS"])));

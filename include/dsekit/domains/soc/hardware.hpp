@@ -73,7 +73,8 @@ public:
     void keep_profile(const std::filesystem::path& file) {
         if (!exists(file)) {
             create_directories(absolute(file).parent_path());
-            return write_file(file, to_text(to_json(profile())));
+            write_file(file, to_text(to_json(profile())));
+            return;
         }
         const json::value kept = read_json(file);
         within(file.string(), [&] { adopt(read_profile(JsonView{kept})); });

@@ -1,10 +1,10 @@
-#include <dsekit/domains/soc/guided.hpp>
 #include <dsekit/domains/soc/hardware.hpp>
-#include <dsekit/domains/soc/openvino/deployment.hpp>
-#include <dsekit/io/durable.hpp>
+#include <dsekit/domains/soc/openvino/runtime.hpp>
 
 #include "helpers/errors.hpp"
 #include "helpers/files.hpp"
+
+#include <Eigen/Core>
 
 namespace openvino_hardware_test {
 namespace {
@@ -13,6 +13,8 @@ using namespace dsekit;
 using namespace dsekit::soc;
 
 const std::filesystem::path forkjoin = DSEKIT_SOURCE_DIR "/test/domains/soc/openvino/forkjoin.onnx";
+
+const char* const other_model = std::getenv("DSEKIT_MODEL");  // NOLINT(concurrency-mt-unsafe): never set
 
 std::span<float> floats_of(ov::Tensor tensor) { return {tensor.data<float>(), tensor.get_size()}; }
 
@@ -70,16 +72,15 @@ TEST_CASE("a split model gives the outputs of the whole, for random mappings") {
     }
 }
 
-TEST_CASE("so does the model that DSEKIT_MODEL names" *
-          doctest::skip(std::getenv("DSEKIT_MODEL") == nullptr)) {
-    const double worst = worst_difference({std::getenv("DSEKIT_MODEL"), {.dimensions = {{"batch", 1}}}}, 5);
+TEST_CASE("so does the model that DSEKIT_MODEL names" * doctest::skip(other_model == nullptr)) {
+    const double worst = worst_difference({other_model, {.dimensions = {{"batch", 1}}}}, 5);
     MESSAGE("the largest relative difference is ", worst);
     CHECK(worst < 1e-4);
 }
 
 TEST_CASE("a block is compiled once for each setting, whatever its core") {
     OpenVinoRuntime runtime{{forkjoin, {.blocks = 3}}};
-    const auto load = [&](Target target) { runtime.load(std::vector(3, target)); };
+    const auto load = [&](const Target& target) { runtime.load(std::vector(3, target)); };
     load({"CPU", {{"INFERENCE_NUM_THREADS", "1"}}, 0});
     load({"CPU"});
     load({"CPU", {{"INFERENCE_NUM_THREADS", "1"}}, 1});
@@ -117,34 +118,6 @@ TEST_CASE("a pinned unit does its work on its own core") {
     hardware.run({{1, 0, 1, 0, 0, 1}, {0, 0}});
     CHECK(runtime->cores == std::vector{1, 0, 1, 0, 0, 1});
     CHECK_REFUSED(Hardware(runtime, {{"far", "CPU", 5000}}), "unit 'far': this machine has no core 5000");
-}
-
-TEST_CASE("a durable search measures nothing twice, and its best design deploys") {
-    const helpers::Scratch scratch;
-    const std::filesystem::path folder = scratch / "run";
-    const auto units = cpu_units();
-    const MeasuringOptions options{.runs = 3, .warmups = 1, .energy = false, .lock = scratch / "lock"};
-    const auto search_with = [&](std::size_t budget) {
-        const auto runtime = std::make_shared<OpenVinoRuntime>(ModelSource{forkjoin, {.blocks = 6}});
-        Hardware hardware{runtime, units, options};
-        hardware.keep_profile(folder / "profile.json");
-        const auto scenario = hardware.scenario();
-        auto result =
-            search(MappingSpace{scenario}, hardware, guided(scenario), {.budget = budget}, {folder});
-        const Trace& best = *result.front[0].report.as<Trace>();
-        write_file(folder / "plan.json", plan_file(plan_of(hardware.profile(), best)));
-        return std::pair{std::move(result), runtime->compilations()};
-    };
-    const auto first = search_with(5).first;
-    const auto [again, compilations] = search_with(5);
-    CHECK(compilations == 0);
-    CHECK(again.notes == first.notes);
-    CHECK(*again.trials[4].report.as<Trace>() == *first.trials[4].report.as<Trace>());
-
-    Deployment deployment{read_plan(folder / "plan.json")};
-    std::ranges::fill(floats_of(deployment.input(0)), 1.0F);
-    CHECK(deployment.run() > 0);
-    CHECK(floats_of(deployment.output(0))[2] == doctest::Approx(-0.1817).epsilon(1e-4));
 }
 
 }  // namespace

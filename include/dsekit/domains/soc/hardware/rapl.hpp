@@ -79,9 +79,12 @@ private:
     void add(const std::filesystem::path& folder) {
         if (!folder.filename().string().starts_with("intel-rapl:")) return;
         const std::string name{trimmed(read_file(folder / "name"))};
-        if (!name.starts_with("package-") && name != "core" && name != "uncore") return;
-        const Zone zone = name == "core" ? Zone::core : name == "uncore" ? Zone::uncore : Zone::package;
-        counters_.push_back({zone, folder / "energy_uj", microjoules(folder / "max_energy_range_uj")});
+        const auto count_as = [&](Zone zone) {
+            counters_.push_back({zone, folder / "energy_uj", microjoules(folder / "max_energy_range_uj")});
+        };
+        if (name.starts_with("package-")) count_as(Zone::package);
+        if (name == "core") count_as(Zone::core);
+        if (name == "uncore") count_as(Zone::uncore);
     }
 
     static std::uint64_t microjoules(const std::filesystem::path& file) {

@@ -126,8 +126,8 @@ private:
     /// Accelerators compile slowly, so their blocks are also kept on disk.
     ov::CompiledModel compiled(const std::shared_ptr<ov::Model>& model, const Target& target) {
         ov::AnyMap properties(target.properties.begin(), target.properties.end());
-        const char* cache_home = std::getenv("XDG_CACHE_HOME");
-        const char* home = std::getenv("HOME");
+        const char* cache_home = std::getenv("XDG_CACHE_HOME");  // NOLINT(concurrency-mt-unsafe)
+        const char* home = std::getenv("HOME");                  // NOLINT(concurrency-mt-unsafe)
         if (target.device != "CPU" && (cache_home != nullptr || home != nullptr)) {
             const std::string caches = cache_home != nullptr ? cache_home : concat(home, "/.cache");
             properties.emplace(ov::cache_dir.name(), caches + "/dsekit/openvino");
