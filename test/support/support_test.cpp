@@ -1,3 +1,4 @@
+#include <dsekit/support/names.hpp>
 #include <dsekit/support/rng.hpp>
 
 #include "helpers/errors.hpp"
@@ -8,6 +9,17 @@ TEST_CASE("an unknown name suggests the nearest, or lists the known ones") {
     const std::vector<std::string> units{"CPU", "GPU", "vision"};
     CHECK_REFUSED(throw unknown("unit", "gpu", units), "unknown unit 'gpu'; did you mean 'GPU'?");
     CHECK_REFUSED(throw unknown("unit", "hexagon", units), "expected one of CPU, GPU, vision");
+}
+
+TEST_CASE("items and enumerators are found by name") {
+    enum class Unit { cpu, gpu };
+    constexpr std::array<std::string_view, 2> names{"CPU", "GPU"};
+    CHECK(enumerator<Unit>("unit", "GPU", names) == Unit::gpu);
+    CHECK_REFUSED(enumerator<Unit>("unit", "gpu", names), "unknown unit 'gpu'; did you mean 'GPU'?");
+
+    using Price = std::pair<std::string, int>;
+    const std::vector<Price> prices{{"DDR", 1}, {"HBM", 4}};
+    CHECK(find_named("memory", "HBM", prices, &Price::first)->second == 4);
 }
 
 TEST_CASE("within() says where an error happened") {

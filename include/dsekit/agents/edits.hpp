@@ -83,8 +83,7 @@ inline Point revised(const Context& context, const JsonView& design, Rng& rng) {
                    from_nothing ? Point(context.schema().size()) : trial_numbered(context, *base).point,
                    design["edits"]);
     context.space().settle(point, rng);
-    if (const Rule* rule = context.space().broken_rule(point))
-        throw design.error("breaks the rule: ", rule->description);
+    if (const Rule* rule = context.space().broken_rule(point)) throw design.error(rule->refusal());
     return point;
 }
 

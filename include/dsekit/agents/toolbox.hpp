@@ -4,6 +4,7 @@
 #include <dsekit/agents/json_shape.hpp>
 #include <dsekit/llm/conversation.hpp>
 #include <dsekit/search/context.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <functional>
 #include <optional>
@@ -108,8 +109,7 @@ public:
                     std::optional<std::size_t>& base) const {
         try {
             const auto name_of = [](const Tool& tool) -> const std::string& { return tool.spec.name; };
-            const auto tool = std::ranges::find(tools_, name, name_of);
-            if (tool == tools_.end()) throw unknown("tool", name, tools_, name_of);
+            const auto tool = find_named("tool", name, tools_, name_of);
             const json::value checked = arguments_for(tool->spec, arguments);
             return {brief_json(tool->run({JsonView{checked}, context, base}), most_result_bytes)};
         } catch (const InputError& error) {

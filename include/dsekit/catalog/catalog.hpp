@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dsekit/catalog/problem.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <filesystem>
 #include <ranges>
@@ -70,8 +71,7 @@ public:
 
     /// Checks the request's settings against the domain's options, and makes its problem.
     Problem domain_problem(std::string_view domain_name, const ProblemRequest& request) const {
-        const auto domain = std::ranges::find(domains_, domain_name, &DomainEntry::name);
-        if (domain == domains_.end()) throw unknown("domain", domain_name, domains_, &DomainEntry::name);
+        const auto domain = find_named("domain", domain_name, domains_, &DomainEntry::name);
         require_known(request.settings, domain->options);
         Problem made = domain->make(request);
         made.identity["settings"] = request.settings.value();

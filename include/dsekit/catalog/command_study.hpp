@@ -8,6 +8,7 @@
 #include <dsekit/evaluators/launchers/slurm.hpp>
 #include <dsekit/evaluators/repeats.hpp>
 #include <dsekit/evaluators/suite.hpp>
+#include <dsekit/support/names.hpp>
 
 namespace dsekit {
 
@@ -41,10 +42,7 @@ void read(const JsonView& settings, std::string_view key, Target& target) {
 
 inline Combine combine(const JsonView& setting) {
     const std::string name = setting.text();
-    const auto* const found = std::ranges::find(combine_names, name);
-    if (found == combine_names.end())
-        throw setting.error(unknown("way to combine", name, combine_names).what());
-    return static_cast<Combine>(found - combine_names.begin());
+    return within(setting.path(), [&] { return enumerator<Combine>("way to combine", name, combine_names); });
 }
 
 /// A lone text is a pattern for the standard output.

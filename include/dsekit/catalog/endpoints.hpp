@@ -5,6 +5,7 @@
 
 #include <dsekit/catalog/settings.hpp>
 #include <dsekit/llm/endpoint.hpp>
+#include <dsekit/support/names.hpp>
 
 namespace dsekit {
 
@@ -19,10 +20,7 @@ template <class Enum>
 std::optional<Enum> named_setting(const JsonView& settings, std::string_view key,
                                   std::span<const std::string_view> names) {
     const auto setting = settings.find(key);
-    if (!setting) return std::nullopt;
-    const auto found = std::ranges::find(names, setting->text());
-    if (found == names.end()) throw unknown(key, setting->text(), names);
-    return static_cast<Enum>(found - names.begin());
+    return setting ? std::optional{enumerator<Enum>(key, setting->text(), names)} : std::nullopt;
 }
 
 inline const OptionTable<llm::Endpoint>& endpoint_table() {

@@ -132,7 +132,7 @@ inline std::filesystem::path unused_run_folder(const std::string& problem) {
 /// Evaluates one design exactly as given, and judges it as a search would. It is illegal if it breaks a rule.
 inline Trial evaluate_design(const Problem& problem, const Point& point, const Job& job) {
     if (const Rule* rule = problem.space.broken_rule(point)) {
-        return {.status = Status::illegal, .reason = "breaks the rule: " + rule->description};
+        return {.status = Status::illegal, .reason = rule->refusal()};
     }
     Trial trial;
     Goal{problem.objectives, problem.limits}.judge(evaluate_safely(problem, point, job), trial);

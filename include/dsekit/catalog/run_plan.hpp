@@ -4,6 +4,7 @@
 #include <dsekit/io/journal_reader.hpp>
 #include <dsekit/search/convergence.hpp>
 #include <dsekit/search/options.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <array>
 #include <filesystem>
@@ -28,8 +29,6 @@ struct RunPlan {
     std::optional<std::chrono::duration<double>> time_limit{};
 
     SearchOptions options(const Problem& made, const std::filesystem::path& folder) const {
-        const auto* found = std::ranges::find(order_names, order);
-        if (found == order_names.end()) throw unknown("order", order, order_names);
         if (budget == 0) throw InputError{"the budget must be 1 or more"};
         SearchOptions all{.budget = budget,
                           .jobs = jobs,
@@ -38,7 +37,7 @@ struct RunPlan {
                           .limits = made.limits,
 
                           .time_limit = time_limit,
-                          .order = static_cast<Order>(found - order_names.begin())};
+                          .order = enumerator<Order>("order", order, order_names)};
         all.run_folder = absolute(folder).string();
         if (converge) all.stop_when = Convergence{};
         all.check();

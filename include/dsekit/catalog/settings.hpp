@@ -3,6 +3,7 @@
 // Options by name, as `--set KEY=VALUE` and `POLICY:KEY=VALUE,...` give them.
 
 #include <dsekit/io/json_view.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <functional>
 #include <optional>
@@ -35,11 +36,8 @@ inline void add_setting(json::object& settings, std::string_view assignment) {
 
 /// Throws InputError, with the nearest name, for a setting that is not among the options.
 inline void require_known(const JsonView& settings, const std::vector<OptionInfo>& options) {
-    for (const auto& setting : settings.object()) {
-        if (std::ranges::count(options, setting.key(), &OptionInfo::name) == 0) {
-            throw unknown("option", setting.key(), options, &OptionInfo::name);
-        }
-    }
+    for (const auto& setting : settings.object())
+        find_named("option", setting.key(), options, &OptionInfo::name);
 }
 
 /// A type that a setting can be read as.

@@ -10,6 +10,7 @@
 #include <dsekit/domains/soc/simulator.hpp>
 #include <dsekit/domains/soc/trace_json.hpp>
 #include <dsekit/io/log_reader.hpp>
+#include <dsekit/support/names.hpp>
 
 namespace dsekit {
 
@@ -47,9 +48,7 @@ inline Workload requested_workload(const ProblemRequest& request, json::object& 
     }
     const auto name = request.name.empty() ? built_in_name(request, "workload") : request.name;
     if (!name) return read_part(request, "workload", identity, read_workload);
-    const auto* network = std::ranges::find(networks, *name, &Network::name);
-    if (network == networks.end()) throw unknown("workload", *name, networks, &Network::name);
-    return network->build();
+    return find_named("workload", *name, networks, &Network::name)->build();
 }
 
 inline PlatformModel requested_platform(const ProblemRequest& request, json::object& identity) {

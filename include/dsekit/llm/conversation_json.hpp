@@ -4,6 +4,7 @@
 
 #include <dsekit/io/json_view.hpp>
 #include <dsekit/llm/model.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <array>
 
@@ -22,14 +23,6 @@ inline constexpr std::array<std::pair<std::string_view, std::uint64_t Usage::*>,
      {"cache_written", &Usage::cache_written},
      {"output", &Usage::output},
      {"reasoning", &Usage::reasoning}}};
-
-template <class Enum>
-    requires std::is_enum_v<Enum>
-Enum enumerator(std::string_view what, std::string_view name, std::span<const std::string_view> names) {
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end()) throw unknown(what, name, names);
-    return static_cast<Enum>(found - names.begin());
-}
 
 inline std::string optional_text(const JsonView& object, std::string_view key) {
     const auto member = object.find(key);
@@ -84,7 +77,7 @@ inline json::object to_json(const Message& message) {
 }
 
 inline Message message_from_json(const JsonView& stored) {
-    Message message{.role = detail::enumerator<Role>("role", stored["role"].text(), detail::role_names),
+    Message message{.role = enumerator<Role>("role", stored["role"].text(), detail::role_names),
                     .text = detail::optional_text(stored, "text"),
                     .reasoning = detail::optional_text(stored, "reasoning"),
                     .call_id = detail::optional_text(stored, "call_id")};
@@ -133,7 +126,7 @@ inline json::object to_json(const Reply& reply) {
 
 inline Reply reply_from_json(const JsonView& stored) {
     return {message_from_json(stored["message"]),
-            detail::enumerator<Finish>("finish", stored["finish"].text(), detail::finish_names),
+            enumerator<Finish>("finish", stored["finish"].text(), detail::finish_names),
             usage_from_json(stored["usage"])};
 }
 
@@ -158,7 +151,7 @@ inline json::object to_json(const Failure& failure) {
 }
 
 inline Failure failure_from_json(const JsonView& stored) {
-    return {detail::enumerator<Failure::Kind>("failure", stored["kind"].text(), detail::failure_names),
+    return {enumerator<Failure::Kind>("failure", stored["kind"].text(), detail::failure_names),
             stored["message"].text()};
 }
 

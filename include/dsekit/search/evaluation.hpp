@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dsekit/search/metrics.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <any>
 #include <array>
@@ -26,11 +27,7 @@ inline constexpr std::array<std::string_view, 6> status_names{"ok",      "infeas
 inline std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 
 /// Throws InputError that suggests the nearest name.
-inline Status status_named(std::string_view name) {
-    const auto* found = std::ranges::find(status_names, name);
-    if (found == status_names.end()) throw unknown("status", name, status_names);
-    return static_cast<Status>(found - status_names.begin());
-}
+inline Status status_named(std::string_view name) { return enumerator<Status>("status", name, status_names); }
 
 /// The report of an evaluator that has none, and what a policy that needs none asks for.
 struct NoReport {};

@@ -181,7 +181,7 @@ private:
         if (auto fault = context_.schema().fault(point)) return fault;
         context_.space().settle(point, context_.rng());
         const Rule* rule = context_.space().broken_rule(point);
-        return rule ? std::optional{"breaks the rule: " + rule->description} : std::nullopt;
+        return rule ? std::optional{rule->refusal()} : std::nullopt;
     }
 
     /// Lists the space afresh, so that looking never changes what the policy draws.

@@ -23,6 +23,9 @@ struct Rule {
     std::size_t last_slot = SIZE_MAX;
     /// The same requirement, on slot indices, if it was declared in a form that a solver can reason about.
     std::shared_ptr<const Formula> formula{};
+
+    /// The reason given for a design that breaks it.
+    std::string refusal() const { return "breaks the rule: " + description; }
 };
 
 /// Builds designs that meet the rules, for spaces where random ones rarely do. Its answers are still checked.

@@ -75,8 +75,7 @@ public:
     json::object estimate_latency(const Trace& trace, const JsonView& edits) const {
         Point point = agents::with_edits(space_.schema(), space_.encode(trace.design), edits);
         space_.canonicalize(point);
-        if (const Rule* rule = space_.broken_rule(point))
-            throw InputError{"breaks the rule: ", rule->description};
+        if (const Rule* rule = space_.broken_rule(point)) throw InputError{rule->refusal()};
         return {{"now_ms", trace.latency_ms},
                 {"estimated_ms",
                  soc::estimate_latency(CostModel{space_.scenario()}, trace, space_.decode(point))}};

@@ -3,6 +3,7 @@
 // The server's side of the Model Context Protocol, for tools only: JSON-RPC 2.0, one message a line.
 
 #include <dsekit/agents/toolbox.hpp>
+#include <dsekit/support/names.hpp>
 
 namespace dsekit::mcp {
 
@@ -95,8 +96,7 @@ private:
     json::object call(const JsonView& parameters) const {
         const std::string name = parameters["name"].text();
         const auto name_of = [](const Tool& tool) -> const std::string& { return tool.spec.name; };
-        const auto tool = std::ranges::find(tools, name, name_of);
-        if (tool == tools.end()) throw unknown("tool", name, tools, name_of);
+        const auto tool = find_named("tool", name, tools, name_of);
         const auto arguments = parameters.find("arguments");
         agents::ToolResult result;
         try {

@@ -3,6 +3,7 @@
 // The two tools of Beacon's Table IV that change a design.
 
 #include <dsekit/domains/array/scenario.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <array>
 #include <optional>
@@ -18,11 +19,7 @@ inline constexpr std::array<std::string_view, 8> knob_names{"chiplets",  "datafl
 inline std::string_view name_of(Knob knob) { return knob_names.at(static_cast<std::size_t>(knob)); }
 
 /// Throws InputError that suggests the nearest name.
-inline Knob knob_named(std::string_view name) {
-    const auto* found = std::ranges::find(knob_names, name);
-    if (found == knob_names.end()) throw unknown("parameter", name, knob_names);
-    return static_cast<Knob>(found - knob_names.begin());
-}
+inline Knob knob_named(std::string_view name) { return enumerator<Knob>("parameter", name, knob_names); }
 
 constexpr bool is_per_chiplet(Knob knob) { return knob >= Knob::dataflow && knob <= Knob::glb_mib; }
 

@@ -7,6 +7,7 @@
 #include <dsekit/domains/array/model/price.hpp>
 #include <dsekit/search/evaluation.hpp>
 #include <dsekit/search/goal.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <array>
 #include <optional>
@@ -20,11 +21,7 @@ inline constexpr std::array<std::string_view, 4> mapper_names{"refined", "geneti
 inline std::string_view name_of(Mapper mapper) { return mapper_names.at(static_cast<std::size_t>(mapper)); }
 
 /// Throws InputError that suggests the nearest name.
-inline Mapper mapper_named(std::string_view name) {
-    const auto* found = std::ranges::find(mapper_names, name);
-    if (found == mapper_names.end()) throw unknown("mapper", name, mapper_names);
-    return static_cast<Mapper>(found - mapper_names.begin());
-}
+inline Mapper mapper_named(std::string_view name) { return enumerator<Mapper>("mapper", name, mapper_names); }
 
 /// The searching mappers have fixed seeds, so a mapping depends on the machine alone.
 inline Mapping find_mapping(Simulator& simulator, Mapper mapper) {

@@ -4,6 +4,7 @@
 
 #include <dsekit/domains/array/edits.hpp>
 #include <dsekit/domains/array/report.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <algorithm>
 #include <map>
@@ -268,8 +269,7 @@ struct LayerDetails {
 
 /// Throws InputError that suggests the nearest name.
 inline LayerDetails inspect_layer_details(const Report& report, std::string_view name) {
-    const auto found = std::ranges::find(report.layers, name, &Layer::name);
-    if (found == report.layers.end()) throw unknown("layer", name, report.layers, &Layer::name);
+    const auto found = find_named("layer", name, report.layers, &Layer::name);
     const auto layer = static_cast<std::size_t>(found - report.layers.begin());
     LayerDetails details{aggregate_layer_loads(report)[layer], {}};
     double capacity = 0;

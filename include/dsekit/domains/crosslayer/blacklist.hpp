@@ -3,6 +3,7 @@
 // Combinations of choices that a user rules out.
 
 #include <dsekit/domains/crosslayer/attributes.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <algorithm>
 #include <string>
@@ -46,9 +47,7 @@ private:
     };
 
     void add(const Term& term) {
-        const auto attribute = std::ranges::find(attributes(), term.attribute, &Attribute::name);
-        if (attribute == attributes().end())
-            throw unknown("key", term.attribute, attributes(), &Attribute::name);
+        const auto attribute = find_named("key", term.attribute, attributes(), &Attribute::name);
         if (term.values.empty()) throw InputError{term.attribute, " lists no values"};
         unsigned levels = 0;
         for (const Value& value : term.values) {

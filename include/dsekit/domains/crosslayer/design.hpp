@@ -4,7 +4,7 @@
 // CarbonPATH (Sudarshan et al., arXiv:2603.03878) and CHICO-Agent (Wu et al., arXiv:2604.18764).
 
 #include <dsekit/domains/systolic/folding.hpp>
-#include <dsekit/support/error.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <boost/container/static_vector.hpp>
 
@@ -99,9 +99,7 @@ inline constexpr auto every = [] {
 /// Throws InputError if no value has this name.
 template <NamedEnum Enum>
 Enum named(std::string_view what, std::string_view text) {
-    const auto* found = std::ranges::find(every<Enum>, text, name<Enum>);
-    if (found == every<Enum>.end()) throw unknown(what, text, names(Enum{}));
-    return *found;
+    return enumerator<Enum>(what, text, names(Enum{}));
 }
 
 /// A choice that the style has no use for is ignored.

@@ -3,6 +3,7 @@
 #include <dsekit/domains/crosslayer/solver.hpp>
 #include <dsekit/search/optimizer.hpp>
 #include <dsekit/space/space.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -37,8 +38,7 @@ public:
                 "exact minimises one metric, such as the score; for any other goal use guided or nsga2"};
         }
         if (objectives[0].metric == "score") return score;
-        const auto* figure = std::ranges::find(figures, objectives[0].metric, &Figure::metric);
-        if (figure == figures.end()) throw unknown("metric", objectives[0].metric, figures, &Figure::metric);
+        const auto* figure = find_named("metric", objectives[0].metric, figures, &Figure::metric);
         ScoreScale single;
         single.slope.*figure->of = 1;
         return single;

@@ -4,6 +4,7 @@
 
 #include <dsekit/domains/crosslayer/model.hpp>
 #include <dsekit/io/design_json.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <algorithm>
 #include <map>
@@ -28,10 +29,9 @@ inline Workload workload_from(const JsonView& given) {
 /// A profile's name, or {"latency": 1, "energy": 1, "area": 1, "cost": 1}. One that is left out is 0.
 inline Figures weights_from(const JsonView& given) {
     if (given.value().is_string()) {
-        const auto* profile = std::ranges::find(profiles, given.text(), &Profile::name);
-        if (profile == profiles.end())
-            throw given.error(unknown("profile", given.text(), profiles, &Profile::name).what());
-        return profile->weights;
+        return within(given.path(),
+                      [&] { return find_named("profile", given.text(), profiles, &Profile::name); })
+            ->weights;
     }
     given.only({"latency", "energy", "area", "cost"});
     Figures weights;

@@ -5,6 +5,7 @@
 
 #include <dsekit/search/goal.hpp>
 #include <dsekit/space/flat_space.hpp>
+#include <dsekit/support/names.hpp>
 
 #include <array>
 #include <cmath>
@@ -21,9 +22,7 @@ inline constexpr std::array<std::string_view, 8> function_names{"zdt1", "zdt2", 
 
 /// Throws InputError that suggests the nearest name.
 inline Function function_named(std::string_view name) {
-    const auto* found = std::ranges::find(function_names, name);
-    if (found == function_names.end()) throw unknown("test function", name, function_names);
-    return static_cast<Function>(found - function_names.begin());
+    return enumerator<Function>("test function", name, function_names);
 }
 
 /// A test function of the reals x0, x1, ..., and its evaluator, whose metrics are f0, f1, ...
