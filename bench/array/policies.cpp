@@ -86,8 +86,8 @@ int main(int count, char** given) {
         for (const std::string& model : split(arguments[1])) {
             for (const std::string& perturb : split(arguments[2])) {
                 for (const std::string& policy : split(arguments[3]))
-                    measure(task, policy, {mends_named(model), mapper_named(arguments[4])}, perturb == "yes",
-                            std::stoull(arguments[5]));
+                    measure(task, policy, {model_named<Mends>(model), mapper_named(arguments[4])},
+                            perturb == "yes", std::stoull(arguments[5]));
             }
         }
     }

@@ -16,6 +16,16 @@ class ArrayTest(CommandTest):
         self.assertEqual(result["report"]["model"], "published")
         self.assertEqual(sum(event["ph"] == "X" for event in result["report"]["traceEvents"]), 76)
 
+    def test_mends_can_be_chosen_one_by_one(self):
+        def latency(model):
+            settings = ["--set", f"model={model}", "--set", "mapper=pipeline"]
+            done = self.dsekit("evaluate", "array/64tops", *settings, input=json.dumps(DESIGN))
+            return json.loads(done.stdout)["metrics"]["latency_cycles"]
+
+        self.assertEqual(latency("[]"), latency("published"))
+        self.assertLess(latency('["overlap"]'), latency("published"))
+        self.assert_refused("did you mean 'overlap'", "describe", "array/64tops", "--set", 'model=["overlab"]')
+
     def test_a_study_of_the_users_own_model(self):
         self.write("config.json", {"hidden_size": 896, "num_attention_heads": 14, "num_key_value_heads": 2})
         requests = [{"new_tokens": 256}, {"prompt_tokens": 700, "count": 20}]

@@ -7,6 +7,7 @@
 #include <dsekit/domains/array/guided.hpp>
 #include <dsekit/domains/array/picture.hpp>
 #include <dsekit/domains/array/report_json.hpp>
+#include <dsekit/domains/mends_json.hpp>
 #include <dsekit/io/log_reader.hpp>
 
 namespace dsekit {
@@ -40,7 +41,7 @@ inline Scenario requested_scenario(const ProblemRequest& request) {
 
 inline ArrayEvaluator::Options requested_options(const JsonView& settings) {
     ArrayEvaluator::Options options;
-    if (const auto model = settings.find("model")) options.model = mends_named(model->text());
+    if (const auto model = settings.find("model")) options.model = mends_from(*model, all_mends);
     if (const auto mapper = settings.find("mapper")) options.mapper = mapper_named(mapper->text());
     if (const auto seed = settings.find("perturb")) options.perturb = seed->integer<std::uint64_t>();
     return options;
@@ -101,7 +102,7 @@ inline void add_array(Catalog& catalog) {
         "array",
         "Heterogeneous chiplet arrays for serving a language model",
         {chiplet_array::task_names.begin(), chiplet_array::task_names.end()},
-        {{"model", "physical, or published to reproduce Beacon's figures", "physical"},
+        {{"model", "physical, published, or a list of mends to the published model", "physical"},
          {"mapper", listed(chiplet_array::mapper_names), "refined"},
          {"perturb", "seed for scaling the evaluator's constants by 0.5 to 2, unknown to policies"},
          {"config", "the language model: a Hugging Face config.json, or its contents"},

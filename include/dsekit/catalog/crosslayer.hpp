@@ -8,6 +8,7 @@
 #include <dsekit/domains/crosslayer/problem_json.hpp>
 #include <dsekit/domains/crosslayer/report_json.hpp>
 #include <dsekit/domains/crosslayer/space.hpp>
+#include <dsekit/domains/mends_json.hpp>
 #include <dsekit/domains/systolic/topology.hpp>
 #include <dsekit/io/log_reader.hpp>
 #include <dsekit/optimizers/anneal.hpp>
@@ -37,7 +38,7 @@ public:
         read_workload(request.name.empty() ? settings["workload"]
                                            : settings.find("workload").value_or(JsonView{benchmark}));
         problem.weights = weights_from(settings.find("weights").value_or(JsonView{profile}));
-        if (const auto model = settings.find("model")) problem.mends = mends_from(*model);
+        if (const auto model = settings.find("model")) problem.mends = mends_from(*model, all_mends);
         if (const auto offered = settings.find("interposers")) problem.interposers = offered->boolean();
         if (const auto given = settings.find("blacklist"))
             problem.blacklist = inline_or_file(*given, blacklist_from);

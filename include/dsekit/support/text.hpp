@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <concepts>
 #include <functional>
 #include <initializer_list>
@@ -83,6 +84,9 @@ inline std::string rounded(double number, int digits = 4) {
             std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::general, digits)
                 .ptr};
 }
+
+/// A share such as 0.61 as "61%".
+inline std::string percent(double share) { return concat(std::lround(100 * share), '%'); }
 
 /// The items as "a, b, c", cut short after `most` of them.
 template <std::ranges::input_range Items, class Projection = std::identity>

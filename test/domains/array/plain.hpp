@@ -187,8 +187,8 @@ private:
         energy += {own.compute_pj, own.buffer_pj + (step.resident ? 0 : own.weight_fill_pj),
                    16 * static_cast<double>(hop_bytes),
                    84 * static_cast<double>(on_chip_ * machine_->mesh.grid().dram_chips())};
-        const std::int64_t moving = std::max(divide_up(on_chip_, machine_->design.dram_gbps),
-                                             divide_up(std::ranges::max(links_), machine_->design.nop_gbps));
+        const std::int64_t moving = std::max(ceil_div(on_chip_, machine_->design.dram_gbps),
+                                             ceil_div(std::ranges::max(links_), machine_->design.nop_gbps));
         return machine_->mends.overlap ? std::max(own.cycles, moving) : own.cycles + moving;
     }
 

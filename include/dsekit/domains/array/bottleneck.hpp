@@ -24,8 +24,6 @@ inline std::string_view name_of(Cause cause) {
     return names.at(static_cast<std::size_t>(cause));
 }
 
-inline std::string percent(double share) { return concat(std::lround(100 * share), '%'); }
-
 /// A layer that deserves a closer look. It stands for all the shards of its stage.
 struct Suspect {
     std::size_t layer;

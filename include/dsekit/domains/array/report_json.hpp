@@ -2,6 +2,7 @@
 
 #include <dsekit/domains/array/bottleneck.hpp>
 #include <dsekit/io/json.hpp>
+#include <dsekit/io/perfetto.hpp>
 
 namespace dsekit::chiplet_array {
 
@@ -87,40 +88,24 @@ inline json::object to_json(const BottleneckState& state) {
             {"recommended_focus", std::move(focus)}};
 }
 
-/// The timeline as the `traceEvents` of Chrome's format, which ui.perfetto.dev opens: a track for each
-/// chiplet, and a slice for each run with all that is known about it.
+/// A track for each chiplet, and a slice for each run with all that is known about it. A cycle is a
+/// nanosecond.
 inline json::array perfetto_events(const Report& report) {
-    json::array events;
-    const auto add = [&](std::string_view phase, std::string_view name, std::size_t chiplet,
-                         json::object more) {
-        more.insert({{"ph", phase}, {"name", name}, {"pid", 1}, {"tid", chiplet + 1}});
-        events.push_back(std::move(more));
-    };
-    const auto named = [](const std::string& name) {
-        json::object event;
-        event["args"].emplace_object()["name"] = name;
-        return event;
-    };
-    add("M", "process_name", 0, named(concat("array, ", report.model, " model")));
+    PerfettoEvents events{concat("array, ", report.model, " model")};
     for (std::size_t i = 0; const Chiplet& chiplet : report.design.chiplets) {
-        add("M", "thread_name", i,
-            named(concat("chiplet ", i, ": ", name_of(chiplet.dataflow), ", ", chiplet.macs_k, " K, ",
-                         chiplet.glb_mib, " MiB")));
+        events.name_track(i, concat("chiplet ", i, ": ", name_of(chiplet.dataflow), ", ", chiplet.macs_k,
+                                    " K, ", chiplet.glb_mib, " MiB"));
         ++i;
     }
     for (std::size_t i = 0; i < report.runs.size(); ++i) {
         const LayerRun& run = report.runs[i];
         json::object evidence = to_json(run);
         evidence["micro_batch"] = i / report.layers.size();
-        // Perfetto rounds starts and lengths to nanoseconds separately, and drops a slice that then overlaps.
-        const auto length = static_cast<double>(std::max<std::int64_t>(run.end - run.start - 2, 0));
-        add("X", report.layer_of(i).name, run.chiplet,
-            {{"cat", name_of(report.layer_of(i).group)},
-             {"ts", static_cast<double>(run.start) / 1e3},
-             {"dur", length / 1e3},
-             {"args", std::move(evidence)}});
+        events.add_slice(report.layer_of(i).name, {run.chiplet, static_cast<double>(run.start)},
+                         static_cast<double>(run.end),
+                         {{"cat", name_of(report.layer_of(i).group)}, {"args", std::move(evidence)}});
     }
-    return events;
+    return std::move(events).take();
 }
 
 /// The whole report, which is also a file that Perfetto opens.

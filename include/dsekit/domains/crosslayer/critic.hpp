@@ -141,9 +141,9 @@ private:
 
     static std::string reason_for(const Lead& lead, const Seen& base) {
         const auto change = [&](const Figure& figure) {
-            const long percent =
-                std::lround(100 * (lead.expected.figures.*figure.of / base.report->totals.*figure.of - 1));
-            return concat(figure.quantity, percent < 0 ? " " : " +", percent, '%');
+            const std::string rise =
+                percent(lead.expected.figures.*figure.of / base.report->totals.*figure.of - 1);
+            return concat(figure.quantity, rise.starts_with('-') ? " " : " +", rise);
         };
         const LatencyBound bound = latency_bound(*base.report);
         return concat("against trial ", base.trial, ", which is bound by ", bound.resource, ", expect ",

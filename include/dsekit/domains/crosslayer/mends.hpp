@@ -1,7 +1,8 @@
 #pragma once
 
+#include <dsekit/domains/mends.hpp>
+
 #include <array>
-#include <string_view>
 
 namespace dsekit::crosslayer {
 
@@ -32,10 +33,7 @@ struct Mends {
     bool operator==(const Mends&) const = default;
 };
 
-struct Mend {
-    std::string_view name;
-    bool Mends::* on;
-};
+using Mend = NamedMend<Mends>;
 
 inline constexpr std::array<Mend, 18> all_mends{{{"link_bits", &Mends::link_bits},
                                                  {"write_energy", &Mends::write_energy},
@@ -56,15 +54,6 @@ inline constexpr std::array<Mend, 18> all_mends{{{"link_bits", &Mends::link_bits
                                                  {"true_calibration", &Mends::true_calibration},
                                                  {"median_score", &Mends::median_score}}};
 
-constexpr Mends Mends::physical() {
-    Mends mends;
-    for (const Mend& mend : all_mends) mends.*mend.on = true;
-    return mends;
-}
-
-constexpr std::string_view model_name(const Mends& mends) {
-    if (mends == Mends::published()) return "published";
-    return mends == Mends::physical() ? "physical" : "partly mended";
-}
+constexpr Mends Mends::physical() { return with_each(all_mends); }
 
 }  // namespace dsekit::crosslayer

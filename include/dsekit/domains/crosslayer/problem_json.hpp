@@ -41,24 +41,6 @@ inline Figures weights_from(const JsonView& given) {
     return weights;
 }
 
-/// "physical", "published", or a list of the mends to make to the published model.
-inline Mends mends_from(const JsonView& given) {
-    if (!given.value().is_array()) {
-        for (const Mends& model : {Mends::physical(), Mends::published()}) {
-            if (given.text() == model_name(model)) return model;
-        }
-        throw given.error(unknown("model", given.text(), std::array{"physical", "published"}).what());
-    }
-    Mends mends;
-    for (const JsonView& item : given.items()) {
-        const auto* mend = std::ranges::find(all_mends, item.text(), &Mend::name);
-        if (mend == all_mends.end())
-            throw item.error(unknown("mend", item.text(), all_mends, &Mend::name).what());
-        mends.*mend->on = true;
-    }
-    return mends;
-}
-
 namespace detail {
 
 using Constants = std::map<std::string, double*>;

@@ -4,7 +4,7 @@
 // from ECO-CHIP, unless marked as assumed. Only the physical model reads the assumed ones.
 
 #include <dsekit/domains/crosslayer/design.hpp>
-#include <dsekit/support/rng.hpp>
+#include <dsekit/domains/perturbation.hpp>
 
 #include <array>
 #include <cmath>
@@ -181,7 +181,7 @@ inline void check(Technology technology) {
 inline Technology perturbed(Technology technology, std::uint64_t seed) {
     Rng rng{seed};
     for_each_constant(technology, [&](const std::string&, double& value, Allowed allowed) {
-        const double factor = std::exp2(rng.uniform(-1, 1));
+        const double factor = perturbation(rng);
         if (allowed == Allowed::success) {
             value = std::max(value / 2, 1 - (1 - value) * factor);
         } else if (allowed == Allowed::share) {

@@ -60,7 +60,6 @@ private:
     const Scenario& scenario() const { return model_->scenario(); }
     const std::string& node_name(std::size_t node) const { return scenario().workload.nodes()[node].name; }
     const std::string& unit_name(std::size_t unit) const { return scenario().platform.units[unit].name; }
-    static std::string percent(double share) { return concat(std::lround(100 * share), '%'); }
 
     /// Keeps a change that saves latency or energy.
     void screen(Design design, const std::string& reason) {

@@ -2,9 +2,9 @@
 
 // A platform with the constants that the simulator needs. No policy includes this header.
 
+#include <dsekit/domains/perturbation.hpp>
 #include <dsekit/domains/soc/platform.hpp>
 #include <dsekit/domains/soc/workload.hpp>
-#include <dsekit/support/rng.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -104,7 +104,7 @@ inline PlatformModel checked(PlatformModel model) {
 /// to its speed, and to its power, is raised to such a factor.
 inline PlatformModel perturbed(PlatformModel model, std::uint64_t seed) {
     Rng rng{seed};
-    const auto factor = [&] { return std::exp2(rng.uniform(-1, 1)); };
+    const auto factor = [&] { return perturbation(rng); };
     const auto scale = [&](std::optional<double>& figure) {
         if (const double by = factor(); figure) *figure *= by;
     };

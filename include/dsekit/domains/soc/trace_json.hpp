@@ -2,6 +2,7 @@
 
 #include <dsekit/domains/soc/tools.hpp>
 #include <dsekit/io/json.hpp>
+#include <dsekit/io/perfetto.hpp>
 
 namespace dsekit::soc {
 
@@ -37,42 +38,33 @@ inline json::object to_json(const Scenario& scenario, const Trace& trace) {
     return report;
 }
 
-/// The trace as the `traceEvents` of Chrome's format, which ui.perfetto.dev opens: a track for each unit, and
-/// an arrow for each transfer.
+/// A track for each unit, a slice for each node, and an arrow for each transfer.
 inline json::array perfetto_events(const Scenario& scenario, const Trace& trace) {
-    json::array events;
-    const auto add = [&](std::string_view phase, std::string_view name, std::size_t unit, double ms,
-                         json::object more) {
-        more.insert({{"ph", phase}, {"name", name}, {"pid", 1}, {"tid", unit + 1}, {"ts", ms * 1e3}});
-        events.push_back(std::move(more));
-    };
+    constexpr double ns_per_ms = 1e6;
     const Design& design = trace.design;
-    add("M", "process_name", 0, 0, {{"args", json::object{{"name", scenario.platform.name}}}});
-    for (std::size_t unit = 0; unit < design.settings.size(); ++unit) {
-        add("M", "thread_name", unit, 0,
-            {{"args", json::object{{"name", scenario.platform.units[unit].label(design.settings[unit])}}}});
-    }
-    // Perfetto rounds starts and lengths to nanoseconds separately, and drops a slice that then overlaps.
-    const auto whole_ns = [](double ms) { return std::round(ms * 1e6); };
+    PerfettoEvents events{scenario.platform.name};
+    for (std::size_t unit = 0; unit < design.settings.size(); ++unit)
+        events.name_track(unit, scenario.platform.units[unit].label(design.settings[unit]));
     for (std::size_t node = 0; node < trace.runs.size(); ++node) {
         const NodeDetail inspected = inspect_node(scenario, trace, node);
-        const auto [start_ms, end_ms] = inspected.run;
-        add("X", scenario.workload.nodes()[node].name, inspected.unit, whole_ns(start_ms) / 1e6,
-            {{"dur", std::max(0.0, whole_ns(end_ms) - whole_ns(start_ms) - 2) / 1e3},
-             {"args", json::object{{"prior_ms", inspected.prior_ms[inspected.unit]},
-                                   {"transfer_delay_ms", inspected.transfer_delay_ms},
-                                   {"queue_delay_ms", inspected.queue_delay_ms}}}});
+        json::object evidence;
+        evidence["args"] = {{"prior_ms", inspected.prior_ms[inspected.unit]},
+                            {"transfer_delay_ms", inspected.transfer_delay_ms},
+                            {"queue_delay_ms", inspected.queue_delay_ms}};
+        events.add_slice(scenario.workload.nodes()[node].name,
+                         {inspected.unit, inspected.run.start_ms * ns_per_ms},
+                         inspected.run.end_ms * ns_per_ms, std::move(evidence));
     }
+    const auto middle_of = [&](std::size_t node) -> PerfettoEvents::Moment {
+        return {design.units[node],
+                std::midpoint(trace.runs[node].start_ms, trace.runs[node].end_ms) * ns_per_ms};
+    };
     for (std::size_t id = 0; id < trace.transfer_ms.size(); ++id) {
         const Edge& edge = scenario.workload.edges()[id];
-        if (design.units[edge.from] == design.units[edge.to]) continue;
-        for (const auto& [phase, node] : {std::pair{"s", edge.from}, std::pair{"f", edge.to}}) {
-            add(phase, "transfer", design.units[node],
-                std::midpoint(trace.runs[node].start_ms, trace.runs[node].end_ms),
-                {{"cat", "transfer"}, {"id", id + 1}, {"bp", "e"}});
-        }
+        if (design.units[edge.from] != design.units[edge.to])
+            events.add_arrow("transfer", id, middle_of(edge.from), middle_of(edge.to));
     }
-    return events;
+    return std::move(events).take();
 }
 
 }  // namespace dsekit::soc

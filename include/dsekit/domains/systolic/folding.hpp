@@ -3,6 +3,8 @@
 // How a matrix product is laid over a systolic array, as SCALE-Sim lays it (Samajdar et al.,
 // arXiv:1811.02883).
 
+#include <dsekit/support/arithmetic.hpp>
+
 #include <compare>
 #include <cstdint>
 
@@ -10,8 +12,6 @@ namespace dsekit::systolic {
 
 /// Of cycles, words or operations.
 using Count = std::int64_t;
-
-constexpr Count ceil_div(Count dividend, Count divisor) { return (dividend + divisor - 1) / divisor; }
 
 /// An m x k input (the ifmap) times k x n weights (the filter).
 struct Gemm {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <dsekit/support/rng.hpp>
+#include <dsekit/domains/perturbation.hpp>
 
-#include <cmath>
 #include <cstdint>
 
 namespace dsekit::chiplet_array {
@@ -41,7 +40,7 @@ struct Constants {
               &c.ws_cycles, &c.os_cycles, &c.ws_energy, &c.os_energy, &c.dram_speed, &c.link_speed,
               &c.sram_um2_per_byte, &c.mac_um2, &c.router_um2_per_gbps, &c.lanes_um2_per_gbps,
               &c.chiplet_usd_per_mm2, &c.io_usd_per_mm2, &c.dram_usd_per_channel, &c.substrate_usd_per_mm2}) {
-            *constant *= std::exp2(rng.uniform(-1, 1));
+            *constant *= perturbation(rng);
         }
         return c;
     }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <dsekit/support/error.hpp>
+#include <dsekit/domains/mends.hpp>
 
 #include <array>
-#include <string_view>
 
 namespace dsekit::chiplet_array {
 
@@ -19,14 +18,11 @@ struct Mends {
     bool shared_kv = false;   ///< The heads that share a KV cache read it once.
 
     static constexpr Mends published() { return {}; }
-    static constexpr Mends physical() { return {true, true, true, true, true, true, true, true}; }
+    static constexpr Mends physical();
     bool operator==(const Mends&) const = default;
 };
 
-struct Mend {
-    std::string_view name;
-    bool Mends::* on;
-};
+using Mend = NamedMend<Mends>;
 
 inline constexpr std::array<Mend, 8> all_mends{{{"prompts", &Mends::prompts},
                                                 {"tiling", &Mends::tiling},
@@ -37,17 +33,6 @@ inline constexpr std::array<Mend, 8> all_mends{{{"prompts", &Mends::prompts},
                                                 {"gated_ffn", &Mends::gated_ffn},
                                                 {"shared_kv", &Mends::shared_kv}}};
 
-constexpr std::string_view model_name(const Mends& mends) {
-    if (mends == Mends::published()) return "published";
-    return mends == Mends::physical() ? "physical" : "partly mended";
-}
-
-/// "physical" or "published". Throws InputError that suggests the nearer.
-inline Mends mends_named(std::string_view model) {
-    constexpr std::array models{Mends::physical(), Mends::published()};
-    const auto* found = std::ranges::find(models, model, model_name);
-    if (found == models.end()) throw unknown("model", model, models, model_name);
-    return *found;
-}
+constexpr Mends Mends::physical() { return with_each(all_mends); }
 
 }  // namespace dsekit::chiplet_array

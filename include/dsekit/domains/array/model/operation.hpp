@@ -51,14 +51,14 @@ struct OperationCost {
     bool holds_weights() const { return tiling.tile.weights() == shape.weights(); }
     std::int64_t tiles() const {
         const Shape& tile = tiling.tile;
-        return divide_up(shape.m, tile.m) * divide_up(shape.k, tile.k) * divide_up(shape.n, tile.n);
+        return ceil_div(shape.m, tile.m) * ceil_div(shape.k, tile.k) * ceil_div(shape.n, tile.n);
     }
 };
 
 namespace detail {
 
 inline Tiling refetching(const Shape& whole, std::int64_t m, std::int64_t k, std::int64_t n) {
-    return {Shape::gemm(m, k, n), divide_up(whole.n, n), divide_up(whole.m, m)};
+    return {Shape::gemm(m, k, n), ceil_div(whole.n, n), ceil_div(whole.m, m)};
 }
 
 /// Compass's rule: shorten K while the whole result fits, and after that take slices one deep.
@@ -71,7 +71,7 @@ inline Tiling sliced(const Shape& whole, std::int64_t room) {
 
 /// The size that cuts `total` into as many parts as `most` does, as evenly as possible.
 inline std::int64_t evened(std::int64_t total, std::int64_t most) {
-    return divide_up(total, divide_up(total, most));
+    return ceil_div(total, ceil_div(total, most));
 }
 
 /// The tallest block of this width and at least this depth, if one worth computing fits.
@@ -99,9 +99,9 @@ inline Tiling blocked(const Shape& whole, std::int64_t room) {
         return tiling.input_fetches * whole.input() + tiling.weight_fetches * whole.weights();
     };
     std::optional<Tiling> best;
-    for (std::int64_t parts = 1; parts <= divide_up(whole.n, least_columns); ++parts) {
+    for (std::int64_t parts = 1; parts <= ceil_div(whole.n, least_columns); ++parts) {
         for (const std::int64_t depth : {whole.k, std::min(whole.k, least_depth)}) {
-            const auto tiling = block(whole, room, depth, divide_up(whole.n, parts));
+            const auto tiling = block(whole, room, depth, ceil_div(whole.n, parts));
             if (tiling && (!best || fetched(*tiling) < fetched(*best))) best = tiling;
         }
     }
@@ -119,7 +119,7 @@ inline Tiling tiling_of(const Shape& whole, std::int64_t room, const Mends& mend
 inline TileCost all_tiles(const Chiplet& chiplet, const Shape& whole, const Shape& tile, bool exact) {
     using Parts = boost::container::static_vector<std::pair<std::int64_t, std::int64_t>, 2>;  // size, count
     const auto parts = [&](std::int64_t total, std::int64_t size) {
-        if (!exact || total % size == 0) return Parts{{size, divide_up(total, size)}};
+        if (!exact || total % size == 0) return Parts{{size, ceil_div(total, size)}};
         return Parts{{size, total / size}, {total % size, 1}};
     };
     TileCost sum{};
@@ -147,7 +147,7 @@ inline OperationCost operation_cost(const Shape& shape, const Chiplet& chiplet, 
     OperationCost cost{
         .shape = shape,
         .tiling = tiling,
-        .cycles = divide_up(counted.input(), chiplet.macs() / 16),
+        .cycles = ceil_div(counted.input(), chiplet.macs() / 16),
         .compute_pj = constants.vector_pj * static_cast<double>(counted.input()),
         .buffer_pj = buffer_pj(constants.glb_read_pj, shape.output()) +
                      buffer_pj(constants.glb_write_pj, tiling.input_fetches * counted.input()),

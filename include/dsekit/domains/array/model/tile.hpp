@@ -4,6 +4,7 @@
 // nest of up to four loops; this builds the nest that it usually finds, and prices that.
 
 #include <dsekit/domains/array/design.hpp>
+#include <dsekit/support/arithmetic.hpp>
 
 #include <boost/container/static_vector.hpp>
 
@@ -12,10 +13,6 @@
 #include <cstdint>
 
 namespace dsekit::chiplet_array {
-
-constexpr std::int64_t divide_up(std::int64_t amount, std::int64_t unit) {
-    return (amount + unit - 1) / unit;
-}
 
 /// An m x k matrix times a k x n one.
 struct Tile {
@@ -107,7 +104,7 @@ private:
     /// The trips along each axis as ascending factors, four at most in all.
     std::array<Factors, 3> loop_factors() const {
         std::array<Factors, 3> factors;
-        for (const Axis axis : {m, k, n}) factors[axis] = primes_of(divide_up(size_[axis], extent_[axis]));
+        for (const Axis axis : {m, k, n}) factors[axis] = primes_of(ceil_div(size_[axis], extent_[axis]));
         while (factors[m].size() + factors[k].size() + factors[n].size() > 4) {
             Factors& most = *std::ranges::max_element(factors, {}, [](const Factors& f) { return f.size(); });
             const std::int64_t product = most[0] * most[1];
@@ -132,8 +129,8 @@ private:
             refills *= loop->trips;
             k_outside = k_outside || loop->axis == k;
         }
-        return {refills * divide_up(held * pe_bytes, pe_word),
-                refills * divide_up(held * extent_[first] * extent_[second], glb_word), k_outside};
+        return {refills * ceil_div(held * pe_bytes, pe_word),
+                refills * ceil_div(held * extent_[first] * extent_[second], glb_word), k_outside};
     }
 
     TileCost price(const Nest& nest) const {
@@ -143,10 +140,10 @@ private:
         const Stream weights = stream(nest, k, n);
         const Stream output = stream(nest, m, n);
         const std::int64_t reloads = steps / nest.front().trips;
-        const std::int64_t reload_words = reloads * divide_up(macs_in_pe_, pe_word);
-        const std::int64_t reads = input.at_glb + weights.at_glb + divide_up(size_[m] * size_[n], glb_word) +
+        const std::int64_t reload_words = reloads * ceil_div(macs_in_pe_, pe_word);
+        const std::int64_t reads = input.at_glb + weights.at_glb + ceil_div(size_[m] * size_[n], glb_word) +
                                    (output.k_outside ? output.at_glb : 0);
-        const std::int64_t writes = output.at_glb + divide_up(size_[k] * (size_[m] + size_[n]), glb_word);
+        const std::int64_t writes = output.at_glb + ceil_div(size_[k] * (size_[m] + size_[n]), glb_word);
 
         const auto pj = [](double each, std::int64_t count) { return each * static_cast<double>(count); };
         const double in_one_pe = pj(1.04, steps) + pj(0.67, input.into_pe + weights.into_pe) +
