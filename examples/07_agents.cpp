@@ -51,8 +51,8 @@ int main() {
 
     agents::Briefing<Misses> briefing;
     briefing.description = "A cache: larger misses less, but each access takes longer.";
-    briefing.add_tool("capacity_misses", agents::Purpose::detail, "Misses for lack of room.", {},
-                      [](const Misses& misses, const agents::ToolUse&) { return misses.capacity; });
+    briefing.add_tool("capacity_misses", agents::Purpose::detail, "Misses for lack of room.",
+                      [](const Misses& misses) { return misses.capacity; });
     const llm::Models models{std::make_shared<Parrot>()};
 
     const auto run = [&](auto policy) {

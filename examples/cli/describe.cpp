@@ -20,10 +20,19 @@ json::array to_json(const std::vector<OptionInfo>& options) {
     return all;
 }
 
+json::array to_json(std::span<const PolicyEntry> policies) {
+    json::array all;
+    for (const PolicyEntry& policy : policies) {
+        all.push_back(json::object{
+            {"name", policy.name}, {"summary", policy.summary}, {"options", to_json(policy.options)}});
+    }
+    return all;
+}
+
 void print_options(const std::vector<OptionInfo>& options, const std::string& indent) {
     Rows rows;
     for (const auto& [name, help, default_text] : options)
-        rows.push_back({name + (default_text.empty() ? "" : "=" + default_text), help});
+        rows.push_back({concat(name, default_text.empty() ? "" : "=", default_text), help});
     print_table(rows, indent);
 }
 
@@ -35,14 +44,9 @@ json::object catalog_to_json() {
                                        {"options", to_json(domain.options)},
                                        {"policies", to_json(domain.policies)}});
     }
-    json::array policies;
-    for (const PolicyEntry& policy : catalog().policies()) {
-        policies.push_back(json::object{
-            {"name", policy.name}, {"summary", policy.summary}, {"options", to_json(policy.options)}});
-    }
     return {{"problems", json::value_from(catalog().problem_names())},
             {"domains", domains},
-            {"policies", policies}};
+            {"policies", to_json(catalog().policies())}};
 }
 
 std::string size_text(const SpaceSize& size) {
@@ -84,8 +88,10 @@ void list(bool as_json) {
         print_options(policy.options, "      ");
     }
     for (const DomainEntry& domain : catalog().domains()) {
-        for (const OptionInfo& policy : domain.policies)
-            std::cout << "  " << policy.name << ", for " << domain.name << ": " << policy.help << '\n';
+        for (const PolicyEntry& policy : domain.policies) {
+            std::cout << "  " << policy.name << ", for " << domain.name << ": " << policy.summary << '\n';
+            print_options(policy.options, "      ");
+        }
     }
 }
 

@@ -35,6 +35,14 @@ struct Briefing : Knowledge {
             return json::value(analyse(*report, use));
         });
     }
+
+    /// The same for `analyse(report)`, which has no arguments of its own.
+    template <std::invocable<const Report&> Analyse>
+    void add_tool(std::string name, Purpose purpose, std::string summary, Analyse analyse) {
+        add_tool(
+            std::move(name), purpose, std::move(summary), {},
+            [analyse = std::move(analyse)](const Report& report, const ToolUse&) { return analyse(report); });
+    }
 };
 
 /// The generic tools, and the problem's own, which replace any of the same name.

@@ -14,14 +14,10 @@ namespace dsekit {
 
 namespace chiplet_array::detail {
 
-inline constexpr std::string_view guided_summary =
-    "Learns rates and prices from reports, and tries the designs with the best forecast";
-
-inline Transformer requested_transformer(const JsonView& setting, const std::filesystem::path& folder) {
-    if (setting.value().is_object()) return read_transformer(setting);
-    const std::filesystem::path path = folder / setting.text();
-    const json::value file = read_json(path);
-    return within(path.string(), [&] { return read_transformer(JsonView{file}); });
+inline PolicyOffer<GuidedOptions> guided_offer() {
+    return {"guided", "Learns rates and prices from reports, and tries the designs with the best forecast",
+            OptionTable<GuidedOptions>{}.add("candidates", &GuidedOptions::candidates,
+                                             "designs that are forecast for each one evaluated")};
 }
 
 inline Scenario requested_scenario(const ProblemRequest& request) {
@@ -29,7 +25,7 @@ inline Scenario requested_scenario(const ProblemRequest& request) {
     const bool own = request.name.empty();
     Scenario scenario = own ? Scenario{} : task_named(request.name);
     if (own || settings.find("config"))
-        scenario.model = requested_transformer(settings["config"], request.base_folder);
+        scenario.model = request.inline_or_file(settings["config"], read_transformer);
     if (own || settings.find("tops")) scenario.target_tops = settings["tops"].positive();
     if (const auto requests = settings.find("requests")) {
         scenario.requests = requests->value().is_string()
@@ -85,12 +81,8 @@ inline Problem problem_of(const Scenario& scenario, const ArrayEvaluator::Option
     problem.briefing = [scenario] { return std::make_shared<const agents::Knowledge>(briefing(scenario)); };
     problem.summarize = [](const Point& point) { return to_string(ArraySpace::decode(point)); };
 
-    OptionTable<GuidedOptions> table;
-    table.add("candidates", &GuidedOptions::candidates, "designs that are forecast for each one evaluated");
-    problem.policies.push_back(
-        {"guided", std::string{guided_summary}, table.infos(), [space, table](const PolicyRequest& request) {
-             return AnyPolicy{"guided", guided(space, table.read(request.settings))};
-         }});
+    problem.policies = {guided_offer().made_by(
+        [space](const GuidedOptions& chosen, const PolicyRequest&) { return guided(space, chosen); })};
     return problem;
 }
 
@@ -98,21 +90,21 @@ inline Problem problem_of(const Scenario& scenario, const ArrayEvaluator::Option
 
 inline void add_array(Catalog& catalog) {
     namespace parts = chiplet_array::detail;
-    catalog.add(DomainEntry{
-        "array",
-        "Heterogeneous chiplet arrays for serving a language model",
-        {chiplet_array::task_names.begin(), chiplet_array::task_names.end()},
-        {{"model", "physical, published, or a list of mends to the published model", "physical"},
-         {"mapper", listed(chiplet_array::mapper_names), "refined"},
-         {"perturb", "seed for scaling the evaluator's constants by 0.5 to 2, unknown to policies"},
-         {"config", "the language model: a Hugging Face config.json, or its contents"},
-         {"requests", "the batch: a CSV file, or a list"},
-         {"tops", "the compute target"}},
-        [](const ProblemRequest& request) {
-            return parts::problem_of(parts::requested_scenario(request),
-                                     parts::requested_options(request.settings));
-        },
-        {{"guided", std::string{parts::guided_summary}}}});
+    catalog.add(
+        DomainEntry{"array",
+                    "Heterogeneous chiplet arrays for serving a language model",
+                    {chiplet_array::task_names.begin(), chiplet_array::task_names.end()},
+                    {{"model", "physical, published, or a list of mends to the published model", "physical"},
+                     {"mapper", listed(chiplet_array::mapper_names), "refined"},
+                     {"perturb", perturb_help},
+                     {"config", "the language model: a Hugging Face config.json, or its contents"},
+                     {"requests", "the batch: a CSV file, or a list"},
+                     {"tops", "the compute target"}},
+                    [](const ProblemRequest& request) {
+                        return parts::problem_of(parts::requested_scenario(request),
+                                                 parts::requested_options(request.settings));
+                    },
+                    {parts::guided_offer().listing()}});
 }
 
 }  // namespace dsekit

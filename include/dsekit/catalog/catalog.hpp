@@ -14,6 +14,15 @@ struct ProblemRequest {
     std::string name;                     ///< "hrnet" for soc/hrnet; empty for a study file.
     JsonView settings;                    ///< From `--set`, over the study file's keys if there is one.
     std::filesystem::path base_folder{};  ///< What relative paths in the settings start from.
+
+    /// Calls `read` on a setting or, if that is text, on the JSON file that it names.
+    template <std::invocable<const JsonView&> Read>
+    auto inline_or_file(const JsonView& setting, Read read) const {
+        if (!setting.value().is_string()) return read(setting);
+        const std::filesystem::path path = base_folder / setting.text();
+        const json::value document = read_json(path);
+        return within(path.string(), [&] { return read(JsonView{document}); });
+    }
 };
 
 /// A family of problems, named DOMAIN/PROBLEM, or `"domain": DOMAIN` in a study file.
@@ -21,12 +30,14 @@ struct DomainEntry {
     std::string name;
     std::string summary;
     std::vector<std::string> problems;
-    std::vector<OptionInfo>
-        options;  ///< Every key that `make` reads; others are refused before it is called.
+    /// Every key that `make` reads; others are refused before it is called.
+    std::vector<OptionInfo> options;
     std::function<Problem(const ProblemRequest&)> make;
-    std::vector<OptionInfo>
-        policies{};  ///< The names and summaries of its problems' own policies, for listing.
+    std::vector<PolicyEntry> policies{};  ///< Its problems' own, for listing. They need no `make`.
 };
+
+inline constexpr const char* perturb_help =
+    "a seed that scales the evaluator's constants by 0.5 to 2, unknown to policies";
 
 /// Problems and policies by name. It starts empty, and each header of this folder has a function that adds
 /// its part, so a program compiles only the parts that it wants.
@@ -129,7 +140,7 @@ private:
             }
         }
         for (const DomainEntry& domain : domains_) {
-            if (std::ranges::count(domain.policies, name, &OptionInfo::name) == 0) continue;
+            if (std::ranges::count(domain.policies, name, &PolicyEntry::name) == 0) continue;
             throw InputError{problem.name, " has no policy '", name, "'; it has ", listed(names)};
         }
         throw unknown("policy", name, names);

@@ -58,6 +58,7 @@ public:
     json::object checksums;
 
 private:
+    /// Also keeps its checksum.
     std::filesystem::path file_at(const JsonView& setting) {
         const auto path = request_.base_folder / setting.text();
         checksums[setting.path()] = checksum(read_file(path));
@@ -66,10 +67,8 @@ private:
 
     template <std::invocable<const JsonView&> Read>
     std::invoke_result_t<Read, const JsonView&> inline_or_file(const JsonView& setting, Read read) {
-        if (!setting.value().is_string()) return read(setting);
-        const auto path = file_at(setting);
-        const json::value document = read_json(path);
-        return within(path.string(), [&] { return read(JsonView{document}); });
+        if (setting.value().is_string()) file_at(setting);
+        return request_.inline_or_file(setting, read);
     }
 
     void read_workload(const JsonView& setting) {
@@ -98,29 +97,37 @@ private:
     const ProblemRequest& request_;
 };
 
-inline const std::vector<OptionInfo> own_policies{
-    {"guided", "Learns the parts from reports, and tries the changes that it expects most of"},
-    {"exact", "A solver, not a policy: branch and bound that reads the model and proves the optimum"},
-    {"carbonpath", "anneal with CarbonPATH's schedule of 75,650 steps"}};
+struct OwnPolicies {
+    struct NoOptions {};
 
-/// Only `exact` is given the model.
-inline std::vector<PolicyEntry> policies_for(const Space<Design>& space, const Model& model) {
-    OptionTable<Exact::Options> exact_options;
-    exact_options.add("gap", &Exact::Options::gap, "stop once proved within this fraction of the optimum");
-    const auto make_guided = [space, workload = model.problem().workload](const PolicyRequest&) {
-        return AnyPolicy{"guided", guided(space, workload)};
-    };
-    const auto make_exact = [=](const PolicyRequest& request) {
-        Exact::objective_of(request.problem.objectives, model.scale());
-        return AnyPolicy{"exact", Exact{space, model, exact_options.read(request.settings)}};
-    };
-    const auto make_carbonpath = [](const PolicyRequest&) {
-        return AnyPolicy{"carbonpath", Anneal{{.schedule = carbonpath_schedule}}};
-    };
-    return {{own_policies[0].name, own_policies[0].help, {}, make_guided},
-            {own_policies[1].name, own_policies[1].help, exact_options.infos(), make_exact},
-            {own_policies[2].name, own_policies[2].help, {}, make_carbonpath}};
-}
+    PolicyOffer<NoOptions> guided{
+        "guided", "Learns the parts from reports, and tries the changes that it expects most of"};
+    PolicyOffer<Exact::Options> exact{
+        "exact", "A solver, not a policy: branch and bound that reads the model and proves the optimum",
+        OptionTable<Exact::Options>{}.add("gap", &Exact::Options::gap,
+                                          "stop once proved within this fraction of the optimum")};
+    PolicyOffer<NoOptions> carbonpath{"carbonpath", "anneal with CarbonPATH's schedule of 75,650 steps"};
+
+    std::vector<PolicyEntry> listing() const {
+        return {guided.listing(), exact.listing(), carbonpath.listing()};
+    }
+
+    /// Only `exact` is given the model.
+    std::vector<PolicyEntry> made_for(const Space<Design>& space, const Model& model) const {
+        const auto make_guided = [space, workload = model.problem().workload](NoOptions,
+                                                                              const PolicyRequest&) {
+            return crosslayer::guided(space, workload);
+        };
+        const auto make_exact = [=](Exact::Options options, const PolicyRequest& request) {
+            Exact::objective_of(request.problem.objectives, model.scale());
+            return Exact{space, model, options};
+        };
+        const auto make_carbonpath = [](NoOptions, const PolicyRequest&) {
+            return Anneal{{.schedule = carbonpath_schedule}};
+        };
+        return {guided.made_by(make_guided), exact.made_by(make_exact), carbonpath.made_by(make_carbonpath)};
+    }
+};
 
 inline dsekit::Problem make_problem(const ProblemRequest& request) {
     const ProblemReader read{request};
@@ -136,7 +143,7 @@ inline dsekit::Problem make_problem(const ProblemRequest& request) {
     }
     problem.reports.write = [](const StoredReport& report) { return to_json(*report.as<Report>()); };
     problem.picture = [](const StoredReport& report) { return picture_of(*report.as<Report>()); };
-    problem.policies = policies_for(space, model);
+    problem.policies = OwnPolicies{}.made_for(space, model);
     problem.identity = read.checksums;
     problem.notes = read.notes;
     problem.briefing = [workload = read.problem.workload, weights = read.problem.weights] {
@@ -166,9 +173,9 @@ inline void add_crosslayer(Catalog& catalog) {
                      {"interposers", "offer passive and active interposers too", "false"},
                      {"blacklist", "combinations to rule out, or a JSON file of them"},
                      {"technology", "constants to change, or a JSON file of them"},
-                     {"perturb", "a seed that scales each constant by 0.5 to 2, unknown to policies"}},
+                     {"perturb", perturb_help}},
                     crosslayer::detail::make_problem,
-                    crosslayer::detail::own_policies});
+                    crosslayer::detail::OwnPolicies{}.listing()});
 }
 
 }  // namespace dsekit

@@ -32,16 +32,32 @@ struct PolicyEntry {
     std::string name;
     std::string summary;
     std::vector<OptionInfo> options;
-    std::function<AnyPolicy(const PolicyRequest&)> make;
+    std::function<AnyPolicy(const PolicyRequest&)> make{};
+};
+
+/// A policy before it is known how to make it: a domain lists its own, and each of its problems makes them.
+template <std::default_initializable Options>
+struct PolicyOffer {
+    std::string name;
+    std::string summary;
+    OptionTable<Options> options{};
+
+    PolicyEntry listing() const { return {name, summary, options.infos()}; }
+
+    /// `make(options, request)` gives the optimizer.
+    template <std::invocable<const Options&, const PolicyRequest&> Make>
+    PolicyEntry made_by(const Make& make) const {
+        return {name, summary, options.infos(), [self = *this, make](const PolicyRequest& request) {
+                    return AnyPolicy{self.name, make(self.options.read(request.settings), request)};
+                }};
+    }
 };
 
 /// The entry of a policy that has a `name` and is constructed from its Options.
 template <Optimizer Policy>
 PolicyEntry policy_entry(std::string summary, const OptionTable<typename Policy::Options>& options) {
-    const std::string name{Policy::name};
-    return {name, std::move(summary), options.infos(), [=](const PolicyRequest& request) {
-                return AnyPolicy{name, Policy{options.read(request.settings)}};
-            }};
+    return PolicyOffer<typename Policy::Options>{std::string{Policy::name}, std::move(summary), options}
+        .made_by([](const auto& chosen, const PolicyRequest&) { return Policy{chosen}; });
 }
 
 /// Any space with its evaluator and goal, as one type. It is itself an Evaluator of points.

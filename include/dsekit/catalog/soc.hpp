@@ -16,19 +16,21 @@ namespace dsekit {
 
 namespace soc::detail {
 
-inline constexpr std::string_view guided_summary =
-    "Learns costs from traces, and tries the designs with most expected gain";
+inline PolicyOffer<GuidedOptions> guided_offer() {
+    return {"guided", "Learns costs from traces, and tries the designs with most expected gain",
+            OptionTable<GuidedOptions>{}.add("effort", &GuidedOptions::effort,
+                                             "scales how many candidates are scheduled for each evaluation")};
+}
 
 /// Reads a setting that is an object, or the path of a file that holds one. A file's checksum goes into
 /// `identity`.
 template <std::invocable<const JsonView&> Read>
 auto read_part(const ProblemRequest& request, std::string_view key, json::object& identity, Read read) {
     const JsonView setting = request.settings[key];
-    if (setting.value().is_object()) return read(setting);
-    const std::filesystem::path path = request.base_folder / setting.text();
-    const json::value file = read_json(path);
-    identity[key] = checksum(to_text(file));
-    return within(path.string(), [&] { return read(JsonView{file}); });
+    return request.inline_or_file(setting, [&](const JsonView& part) {
+        if (setting.value().is_string()) identity[key] = checksum(to_text(part.value()));
+        return read(part);
+    });
 }
 
 /// The setting's text, unless it is an object or looks like a path.
@@ -132,14 +134,9 @@ inline void add_mapping_parts(Problem& problem, const MappingSpace& space, const
         return space.scenario()->platform.summarize(space.decode(point));
     };
 
-    OptionTable<GuidedOptions> options;
-    options.add("effort", &GuidedOptions::effort,
-                "scales how many candidates are scheduled for each evaluation");
-    problem.policies.push_back({"guided", std::string{guided_summary}, options.infos(),
-                                [scenario, options](const PolicyRequest& request) {
-                                    return AnyPolicy{"guided",
-                                                     guided(scenario(), options.read(request.settings))};
-                                }});
+    problem.policies = {guided_offer().made_by([scenario](const GuidedOptions& chosen, const PolicyRequest&) {
+        return guided(scenario(), chosen);
+    })};
 }
 
 inline Problem problem_of(const std::shared_ptr<const Simulator>& simulator) {
@@ -161,8 +158,7 @@ inline void add_soc(Catalog& catalog) {
     options.add("energy_noise", &Options::energy_noise, "relative deviation of energy readings, such as 0.03")
         .add("latency_noise", &Options::latency_noise, "relative deviation of each node's time")
         .add("noise_seed", &Options::noise_seed, "seed of the noise")
-        .add("perturb", &Options::perturb,
-             "seed for scaling the platform's constants by 0.5 to 2, unknown to policies");
+        .add("perturb", &Options::perturb, perturb_help);
     auto keys = options.infos();
     keys.push_back({"platform", "a platform, or its file", "meteor-lake"});
     keys.push_back({"workload", "in a study file: a workload, its file, or a built-in name"});
@@ -183,7 +179,7 @@ inline void add_soc(Catalog& catalog) {
                             names,
                             keys,
                             make,
-                            {{"guided", std::string{soc::detail::guided_summary}}}});
+                            {soc::detail::guided_offer().listing()}});
 }
 
 }  // namespace dsekit

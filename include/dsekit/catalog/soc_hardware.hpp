@@ -159,7 +159,7 @@ inline void add_soc_hardware(Catalog& catalog, soc::OpenRuntime open) {
                             {},
                             keys,
                             make,
-                            {{"guided", std::string{soc::detail::guided_summary}}}});
+                            {soc::detail::guided_offer().listing()}});
 }
 
 }  // namespace dsekit

@@ -105,10 +105,9 @@ inline void add_hardware_tools(agents::Briefing<Report>& briefing, const Scenari
     const ArraySpace space{scenario};
     const shape::Member parameter{"parameter", shape::one_of({knob_names.begin(), knob_names.end()})};
     const shape::Member chiplet{"chiplet", shape::integer("default: all"), false};
-    briefing.add_tool(
-        "summarize_hardware_config", Purpose::design,
-        "The layout, its TOPS, and the steps that are possible.", {},
-        [=](const Report& report, const ToolUse&) { return hardware_json(scenario, report.design); });
+    briefing.add_tool("summarize_hardware_config", Purpose::design,
+                      "The layout, its TOPS, and the steps that are possible.",
+                      [=](const Report& report) { return hardware_json(scenario, report.design); });
     briefing.add_tool(
         "modify_hardware_parameter", Purpose::design,
         "Sets parameters, and gives the candidate with its actions.",
@@ -159,26 +158,24 @@ inline agents::Briefing<Report> briefing(const Scenario& scenario) {
         report.erase("traceEvents");
         return report;
     };
-    const auto add = [&](std::string name, Purpose purpose, std::string summary, auto view) {
-        briefing.add_tool(std::move(name), purpose, std::move(summary), {},
-                          [view](const Report& report, const ToolUse&) { return view(report); });
-    };
-    add("summarize_metrics", Purpose::overview, "Latency, energy, cost and the objective.",
-        detail::metrics_json);
-    add("build_execution_timeline", Purpose::overview, "The critical path, and how busy each chiplet is.",
-        detail::timeline_json);
-    add("summarize_operator_groups", Purpose::overview, "Time and energy by kind of operator.",
-        [](const Report& report) {
-            return to_json(std::span<const Load>{summarize_operator_groups(report)});
-        });
-    add("summarize_monetary_cost", Purpose::overview, "The cost and its parts.", [](const Report& report) {
-        const auto [usd, shares] = summarize_monetary_cost(report);
-        return json::object{{"usd", to_json(usd)}, {"shares", to_json(shares)}};
-    });
-    add("summarize_layer_rank_views", Purpose::overview,
-        "The top layers by time, energy and each kind of pressure.", detail::rank_views_json);
-    add("aggregate_layer_loads", Purpose::detail, "The load of each layer, the busiest first.",
-        detail::busiest_layers_json);
+
+    briefing.add_tool("summarize_metrics", Purpose::overview, "Latency, energy, cost and the objective.",
+                      detail::metrics_json);
+    briefing.add_tool("build_execution_timeline", Purpose::overview,
+                      "The critical path, and how busy each chiplet is.", detail::timeline_json);
+    briefing.add_tool("summarize_operator_groups", Purpose::overview, "Time and energy by kind of operator.",
+                      [](const Report& report) {
+                          return to_json(std::span<const Load>{summarize_operator_groups(report)});
+                      });
+    briefing.add_tool("summarize_monetary_cost", Purpose::overview, "The cost and its parts.",
+                      [](const Report& report) {
+                          const auto [usd, shares] = summarize_monetary_cost(report);
+                          return json::object{{"usd", to_json(usd)}, {"shares", to_json(shares)}};
+                      });
+    briefing.add_tool("summarize_layer_rank_views", Purpose::overview,
+                      "The top layers by time, energy and each kind of pressure.", detail::rank_views_json);
+    briefing.add_tool("aggregate_layer_loads", Purpose::detail, "The load of each layer, the busiest first.",
+                      detail::busiest_layers_json);
     briefing.add_tool("inspect_layer_details", Purpose::detail,
                       "One layer's timing, energy, placement and pressures.",
                       {{"layer", agents::shape::text()}}, [](const Report& report, const ToolUse& use) {

@@ -36,17 +36,17 @@ inline agents::Briefing<Report> briefing(const Workload& workload, const Figures
         64);
     briefing.raw_report = [](const StoredReport& report) { return to_json(*report.as<Report>()); };
 
-    briefing.add_tool("latency_bound", Purpose::overview, "The resource that bounds latency.", {},
-                      [](const Report& report, const ToolUse&) { return to_json(latency_bound(report)); });
+    briefing.add_tool("latency_bound", Purpose::overview, "The resource that bounds latency.",
+                      [](const Report& report) { return to_json(latency_bound(report)); });
     briefing.add_tool("breakdowns", Purpose::overview, "Where the score, latency, energy, area and cost go.",
-                      {}, [](const Report& report, const ToolUse&) {
+                      [](const Report& report) {
                           json::object whole = to_json(report);
                           whole.erase("dies");
                           whole.erase("links");
                           return whole;
                       });
-    briefing.add_tool("load_balance", Purpose::detail, "How evenly the chiplets share the work.", {},
-                      [](const Report& report, const ToolUse&) { return to_json(load_balance(report)); });
+    briefing.add_tool("load_balance", Purpose::detail, "How evenly the chiplets share the work.",
+                      [](const Report& report) { return to_json(load_balance(report)); });
     briefing.add_tool("inspect_parts", Purpose::detail, "Each die's, or each link's, work and time.",
                       {{"parts", agents::shape::one_of({"dies", "links"})}},
                       [](const Report& report, const ToolUse& use) {

@@ -146,18 +146,18 @@ inline agents::Briefing<Trace> briefing(const std::shared_ptr<const Scenario>& s
 
     const auto tools = std::make_shared<const detail::NamedTools>(scenario);
     briefing.add_tool("critical_path", Purpose::overview,
-                      "The nodes of the critical path, the longest first.", {},
-                      [tools](const Trace& trace, const ToolUse&) { return tools->critical_path(trace); });
+                      "The nodes of the critical path, the longest first.",
+                      [tools](const Trace& trace) { return tools->critical_path(trace); });
     briefing.add_tool("bottlenecks", Purpose::overview,
                       "The longest nodes, with their estimated speed-ups on each unit.",
                       {{"count", shape::integer(), false}}, [tools](const Trace& trace, const ToolUse& use) {
                           const auto count = use.arguments.find("count");
                           return tools->bottlenecks(trace, count ? count->integer<std::size_t>() : 5);
                       });
-    briefing.add_tool("utilization", Purpose::overview, "How busy each unit is, and when it idles.", {},
-                      [tools](const Trace& trace, const ToolUse&) { return tools->utilization(trace); });
-    briefing.add_tool("energy_breakdown", Purpose::overview, "Each unit's share of the energy.", {},
-                      [tools](const Trace& trace, const ToolUse&) { return tools->energy_breakdown(trace); });
+    briefing.add_tool("utilization", Purpose::overview, "How busy each unit is, and when it idles.",
+                      [tools](const Trace& trace) { return tools->utilization(trace); });
+    briefing.add_tool("energy_breakdown", Purpose::overview, "Each unit's share of the energy.",
+                      [tools](const Trace& trace) { return tools->energy_breakdown(trace); });
     briefing.add_tool("inspect_node", Purpose::detail, "One node's compute time, delays and priors.",
                       {{"node", shape::text()}}, [tools](const Trace& trace, const ToolUse& use) {
                           return tools->inspect_node(trace, use.arguments["node"].text());
