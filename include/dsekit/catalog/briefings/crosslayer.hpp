@@ -1,6 +1,7 @@
 #pragma once
 
 #include <dsekit/agents/briefing.hpp>
+#include <dsekit/domains/crosslayer/figures.hpp>
 #include <dsekit/domains/crosslayer/report_json.hpp>
 #include <dsekit/domains/crosslayer/workload.hpp>
 

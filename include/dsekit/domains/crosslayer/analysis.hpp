@@ -1,8 +1,9 @@
 #pragma once
 
-// What reports say. The critic and the agents' tools both use these.
+// What reports say, for the critic, the agents' tools and the user's own code.
 
 #include <dsekit/domains/crosslayer/attributes.hpp>
+#include <dsekit/domains/crosslayer/notation.hpp>
 #include <dsekit/domains/crosslayer/report.hpp>
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 // What the four metrics are divided by to make one score.
 
+#include <dsekit/domains/crosslayer/benchmarks.hpp>
 #include <dsekit/domains/crosslayer/hardware.hpp>
 #include <dsekit/domains/crosslayer/sampling.hpp>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dsekit/domains/crosslayer/constants.hpp>
 #include <dsekit/domains/crosslayer/cost.hpp>
 #include <dsekit/domains/crosslayer/execution.hpp>
 #include <dsekit/domains/crosslayer/stalls.hpp>

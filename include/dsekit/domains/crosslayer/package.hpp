@@ -2,9 +2,9 @@
 
 // The hardware of a design: dies, floorplan, links, and the way to DRAM.
 
+#include <dsekit/domains/crosslayer/dies.hpp>
 #include <dsekit/domains/crosslayer/floorplan.hpp>
 #include <dsekit/domains/crosslayer/mends.hpp>
-#include <dsekit/domains/crosslayer/technology.hpp>
 
 #include <algorithm>
 #include <array>

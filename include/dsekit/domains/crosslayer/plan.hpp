@@ -2,9 +2,9 @@
 
 // Which tiles each die gets, and what they amount to. None of it depends on SRAM, memory or packaging.
 
+#include <dsekit/domains/crosslayer/dies.hpp>
 #include <dsekit/domains/crosslayer/indices.hpp>
 #include <dsekit/domains/crosslayer/mends.hpp>
-#include <dsekit/domains/crosslayer/technology.hpp>
 #include <dsekit/domains/crosslayer/tiling.hpp>
 
 #include <algorithm>

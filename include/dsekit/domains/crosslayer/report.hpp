@@ -3,6 +3,7 @@
 // What an evaluation says about one design. It is all that a policy learns.
 
 #include <dsekit/domains/crosslayer/design.hpp>
+#include <dsekit/domains/crosslayer/figures.hpp>
 #include <dsekit/domains/crosslayer/workload.hpp>
 #include <dsekit/search/metrics.hpp>
 

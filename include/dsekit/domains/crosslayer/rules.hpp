@@ -2,8 +2,8 @@
 
 // Which designs can be built, and which are the same design.
 
+#include <dsekit/domains/crosslayer/dies.hpp>
 #include <dsekit/domains/crosslayer/indices.hpp>
-#include <dsekit/domains/crosslayer/technology.hpp>
 
 #include <algorithm>
 #include <array>
