@@ -240,8 +240,10 @@ TEST_CASE("CHICO keeps its six files, takes the user's own, and enforces their b
 TEST_CASE("any optimizer searches the admin's subspaces, and an empty one is reported") {
     const auto model = scripted([](const llm::Request&) {
         return say(R"({"insights": "", "plans": [
-            {"title": "big", "brief": "", "restrict": [{"path": "kib", "values": [256]}, {"path": "ways", "values": [1, 2]}]},
-            {"title": "none", "brief": "", "restrict": [{"path": "kib", "values": [32]}, {"path": "ways", "values": [16]}]}]})");
+            {"title": "big", "brief": "",
+             "restrict": [{"path": "kib", "values": [256]}, {"path": "ways", "values": [1, 2]}]},
+            {"title": "none", "brief": "",
+             "restrict": [{"path": "kib", "values": [32]}, {"path": "ways", "values": [16]}]}]})");
     });
     const auto result =
         search(cache_space(), simulate, Team{chico_admin(cache_briefing(), {model}), Nsga2{}}, {.jobs = 2});

@@ -87,21 +87,27 @@ private:
     std::string answer(const std::string& role, dsekit::Rng& rng) const {
         if (role.starts_with("You are the proposer")) return designs(rng);
         if (role.starts_with("You are the critic")) {
-            return R"({"feedback": [{"trial": 0, "comment": "slow"}], "observations": ["a pattern"], "recommendations": [{"base": 0, "reason": "advice", "edits": )" +
+            return R"({"feedback": [{"trial": 0, "comment": "slow"}], "observations": ["a pattern"],
+                       "recommendations": [{"base": 0, "reason": "advice", "edits": )" +
                    edits(rng) + "}]}";
         }
         if (role.starts_with("You are the admin")) {
-            return R"({"insights": "an insight", "plans": [{"title": "a", "brief": "go left", "restrict": []}, {"title": "b", "brief": "go right", "restrict": []}]})";
+            return R"({"insights": "an insight",
+                       "plans": [{"title": "a", "brief": "go left", "restrict": []},
+                                 {"title": "b", "brief": "go right", "restrict": []}]})";
         }
         if (role.starts_with("You are a field")) return R"({"summary": "a lesson"})";
         if (role.starts_with("You analyse")) {
-            return R"({"analysis_base": 0, "summary": "a survey", "candidate_layers": [], "bottleneck_objective": "mixed", "rank_views": [], "global_findings": []})";
+            return R"({"analysis_base": 0, "summary": "a survey", "candidate_layers": [],
+                       "bottleneck_objective": "mixed", "rank_views": [], "global_findings": []})";
         }
         if (role.starts_with("You diagnose")) {
-            return R"({"primary_impact": "mixed", "dominant_root_cause": "memory", "layer_diagnoses": [], "retrieval_description": "starved",
+            return R"({"primary_impact": "mixed", "dominant_root_cause": "memory", "layer_diagnoses": [],
+                       "retrieval_description": "starved",
                        "root_cause_summary": "", "recommended_focus": ["kib"]})";
         }
-        return R"({"strategy": "jump", "hardware_update": "", "selected_candidate": "", "rationale": "why not", "history_usage": "", "cost_risk": "",
+        return R"({"strategy": "jump", "hardware_update": "", "selected_candidate": "", "rationale": "why not",
+                       "history_usage": "", "cost_risk": "",
                    "expected_objective_direction": "uncertain", "actions": )" +
                edits(rng) + "}";
     }

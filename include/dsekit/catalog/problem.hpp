@@ -74,8 +74,8 @@ struct Problem {
     /// `write` serves `dsekit evaluate --report`. With `read` too, reports are stored in the journal;
     /// without, they are computed again on resuming.
     ReportCodec reports{};
-    std::vector<PolicyEntry>
-        policies{};  ///< Its own, such as `guided`. They hide the catalog's of the same name.
+    /// Its own, such as `guided`. They hide the catalog's of the same name.
+    std::vector<PolicyEntry> policies{};
     /// What the results depend on besides the space and the goal, such as settings and the checksums of
     /// files. A run is not resumed if this has changed, so leave out what may change, such as time limits.
     json::object identity{};

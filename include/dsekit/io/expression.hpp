@@ -16,8 +16,8 @@ namespace dsekit {
 /// What a name in an expression stands for.
 struct Symbol {
     std::size_t variable;
-    std::vector<std::string>
-        texts{};  ///< Those of its values that are names. With any, it takes no arithmetic.
+    /// Those of its values that are names. With any, it takes no arithmetic.
+    std::vector<std::string> texts{};
     bool has_numbers = true;
 };
 

@@ -79,7 +79,7 @@ void check_evaluator([[maybe_unused]] Evaluate& evaluate) {
 }
 
 /// Evaluates one design. An exception becomes a failed outcome, except for Cancelled and EvaluatorFault.
-template <class Design, Evaluator<Design> Evaluate>
+template <std::move_constructible Design, Evaluator<Design> Evaluate>
 Outcome evaluate_safely(Evaluate& evaluate, const Design& design, const Job& job = {}) {
     try {
         return outcome_of(detail::call_evaluator(evaluate, design, job));

@@ -59,10 +59,10 @@ concept Optimizer =
 
 namespace detail {
 
-template <class Part>
+template <std::move_constructible Part>
 struct DeclaredReport : std::type_identity<NoReport> {};
 
-template <class Part>
+template <std::move_constructible Part>
     requires requires { typename Part::Report; }
 struct DeclaredReport<Part> : std::type_identity<typename Part::Report> {};
 

@@ -20,8 +20,8 @@ enum class Order {
 };
 
 struct SearchOptions {
-    std::size_t budget =
-        100;               ///< Designs to evaluate. Repeats, illegal designs and imported results are free.
+    /// Designs to evaluate. Repeats, illegal designs and imported results are free.
+    std::size_t budget = 100;
     std::size_t jobs = 1;  ///< Evaluations at a time.
     std::uint64_t seed = 0;
     std::vector<Objective> objectives{};  ///< If empty: the evaluator's own, or else every metric, minimised.

@@ -6,7 +6,7 @@
 namespace dsekit {
 
 /// `options`, with the evaluator's own objectives if it has some and the options name none.
-template <class Design, Evaluator<Design> Evaluate>
+template <std::move_constructible Design, Evaluator<Design> Evaluate>
 SearchOptions with_objectives_of([[maybe_unused]] Evaluate& evaluate, SearchOptions options) {
     if constexpr (requires { options.objectives = evaluate.objectives(); }) {
         if (options.objectives.empty()) options.objectives = evaluate.objectives();

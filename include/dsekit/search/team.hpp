@@ -97,8 +97,8 @@ private:
     F field_;
     std::deque<Member> members_;
     std::vector<std::string> findings_;
-    std::map<std::uint64_t, Owner>
-        owners_;  ///< Of the proposals not yet told, by their tags, which start at 1.
+    /// Of the proposals not yet told, by their tags, which start at 1.
+    std::map<std::uint64_t, Owner> owners_;
     std::uint64_t last_tag_ = 0;
 };
 

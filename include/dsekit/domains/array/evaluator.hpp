@@ -80,8 +80,8 @@ public:
     struct Options {
         Mends model = Mends::physical();
         Mapper mapper = Mapper::refined;
-        std::optional<std::uint64_t>
-            perturb{};  ///< A seed that scales every constant by a factor from 0.5 to 2.
+        /// A seed that scales every constant by a factor from 0.5 to 2.
+        std::optional<std::uint64_t> perturb{};
     };
 
     explicit ArrayEvaluator(Scenario task) : ArrayEvaluator{std::move(task), Options{}} {}

@@ -26,7 +26,7 @@ struct Attribute {
 
 namespace detail {
 
-template <class T, std::size_t Size>
+template <std::convertible_to<Value> T, std::size_t Size>
 std::vector<Value> as_values(const std::array<T, Size>& items) {
     return {items.begin(), items.end()};
 }

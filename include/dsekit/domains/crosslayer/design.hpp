@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <string_view>
 #include <tuple>
@@ -23,7 +24,7 @@ using systolic::Gemm;
 
 inline constexpr std::size_t max_chiplets = 6;
 
-template <class T>
+template <std::destructible T>
 using PerChiplet = boost::container::static_vector<T, max_chiplets>;
 
 inline constexpr std::array array_sides{64, 96, 128, 192};

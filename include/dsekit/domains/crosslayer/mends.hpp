@@ -12,8 +12,8 @@ struct Mends {
     bool write_energy = false;  ///< DRAM writes are charged on the bytes written, not on those read.
     bool stall_free = false;    ///< Array cycles leave out SCALE-Sim's buffer thrashing.
     bool overlap = false;       ///< Transfers run during computation, except the first load and last drain.
-    bool shared_dram =
-        false;  ///< One DRAM bandwidth for the package; dies share the vertical links below them.
+    /// One DRAM bandwidth for the package; dies share the vertical links below them.
+    bool shared_dram = false;
     bool split_sram = false;     ///< The three buffers divide the SRAM, instead of each having all of it.
     bool sram_accesses = false;  ///< SRAM energy follows reads and writes, not multiplications.
     bool reuse = false;          ///< An operand that stays in SRAM is not fetched again for the next tile.

@@ -93,7 +93,7 @@ struct LinkReport {
     double bytes = 0;
 };
 
-template <class T>
+template <std::destructible T>
 using PerLink = boost::container::static_vector<T, max_chiplets*(max_chiplets - 1) / 2>;
 
 /// What running a workload takes.

@@ -11,7 +11,7 @@
 namespace dsekit::crosslayer {
 
 /// One of the `values` that are `allowed`, or `otherwise` if there is none.
-template <class T, std::size_t Size, std::predicate<T> Allowed>
+template <std::copyable T, std::size_t Size, std::predicate<T> Allowed>
 T pick_where(const std::array<T, Size>& values, const Allowed& allowed, T otherwise, Rng& rng) {
     boost::container::static_vector<T, Size> candidates;
     std::ranges::copy_if(values, std::back_inserter(candidates), allowed);

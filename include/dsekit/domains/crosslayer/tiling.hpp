@@ -41,7 +41,7 @@ struct Run {
 };
 
 /// By shape: bits 2, 1 and 0 of the index say whether a tile is in the last piece of M, of K and of N.
-template <class T>
+template <std::destructible T>
 using PerShape = std::array<T, 8>;
 
 /// The elements of each matrix that a run touches, each counted once.

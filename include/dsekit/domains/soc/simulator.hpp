@@ -19,8 +19,8 @@ struct SimulatorOptions {
     double energy_noise = 0;   ///< The relative deviation of a reading of energy, from 0 to 1.
     double latency_noise = 0;  ///< The relative deviation of each node's time, from 0 to 1.
     std::uint64_t noise_seed = 0;
-    std::optional<std::uint64_t>
-        perturb{};  ///< The seed for perturbed(); absent leaves the platform as it is.
+    /// The seed for perturbed(); absent leaves the platform as it is.
+    std::optional<std::uint64_t> perturb{};
 };
 
 /// A calibrated model of inference on a SoC, with transfer delays, contention and shared power.

@@ -68,8 +68,8 @@ private:
         return std::lerp(low.*to, high.*to, (value - low.*from) / (high.*from - low.*from));
     }
 
-    std::vector<std::vector<Knot>>
-        knots_;  ///< By slot; empty where positions are just fractions of the range.
+    /// By slot; empty where positions are just fractions of the range.
+    std::vector<std::vector<Knot>> knots_;
 };
 
 }  // namespace dsekit::detail::tpe

@@ -89,7 +89,7 @@ inline std::vector<KeyedRow> keyed_rows(std::size_t count) {
 
 /// How many leading `items` satisfy `holds`, which is true and then false along them. It is
 /// std::partition_point without the unpredictable branch.
-template <class Item, std::predicate<const Item&> Predicate>
+template <std::movable Item, std::predicate<const Item&> Predicate>
 std::size_t count_leading(const std::vector<Item>& items, Predicate holds) {
     if (items.empty()) return 0;
     std::size_t first = 0;

@@ -80,7 +80,7 @@ public:
 private:
     static constexpr std::size_t block_capacity = 96;
 
-    template <class Item>
+    template <std::movable Item>
     static typename std::vector<Item>::iterator at(std::vector<Item>& items, std::size_t place) {
         return items.begin() + static_cast<std::ptrdiff_t>(place);
     }

@@ -28,8 +28,8 @@ struct Network {
     const Schema* schema;
     std::vector<Domain> domains;
     std::vector<Constraint> constraints;
-    std::vector<std::vector<std::size_t>>
-        watchers;  ///< For each slot, the constraints that have it in scope.
+    /// For each slot, the constraints that have it in scope.
+    std::vector<std::vector<std::size_t>> watchers;
 
     Network(const Schema& slots, std::span<const Formula* const> rules)
         : schema{&slots}, domains(slots.begin(), slots.end()), watchers(slots.size()) {

@@ -12,8 +12,8 @@ namespace dsekit::soc::detail {
 struct Pick {
     Candidate candidate;
     double gain = 0;  ///< Expected, as a share of the hypervolume within reach.
-    std::optional<std::size_t>
-        doubtful_unit{};  ///< Set if it was chosen to find out about that unit's setting.
+    /// Set if it was chosen to find out about that unit's setting.
+    std::optional<std::size_t> doubtful_unit{};
 };
 
 /// Decides what the next evaluation is worth most on. It plans the remaining budget over the predicted front,
