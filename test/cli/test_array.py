@@ -24,7 +24,9 @@ class ArrayTest(CommandTest):
 
         self.assertEqual(latency("[]"), latency("published"))
         self.assertLess(latency('["overlap"]'), latency("published"))
-        self.assert_refused("did you mean 'overlap'", "describe", "array/64tops", "--set", 'model=["overlab"]')
+        self.assert_refused(
+            "did you mean 'overlap'", "describe", "array/64tops", "--set", 'model=["overlab"]'
+        )
 
     def test_a_study_of_the_users_own_model(self):
         self.write("config.json", {"hidden_size": 896, "num_attention_heads": 14, "num_key_value_heads": 2})

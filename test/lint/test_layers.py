@@ -42,4 +42,4 @@ class Layers(unittest.TestCase):
         self.refuse(lambda name, part: folder(name) in unlinked and part.startswith("boost/json"))
 
     def test_no_include_is_relative(self):
-        self.refuse(lambda name, part: part.startswith(".") or (ROOT / name).parent.joinpath(part).exists())
+        self.refuse(lambda name, part: part.startswith(".") or (ROOT / name).parent.joinpath(part).is_file())
