@@ -16,6 +16,7 @@ namespace {
 
 using namespace dsekit::crosslayer;
 using dsekit::AnyPolicy;
+using dsekit::model_name;
 
 constexpr std::array models{Mends::published(), Mends::physical()};
 

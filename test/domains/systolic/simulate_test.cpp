@@ -13,6 +13,7 @@ namespace simulate_test {
 namespace {
 
 using namespace dsekit::systolic;
+using dsekit::ceil_div;
 
 /// The words that each step of a whole run requests of one operand, by their place in fetch order.
 using Requests = std::map<Count, std::vector<Count>>;
