@@ -79,7 +79,8 @@ void add_model_options(CLI::App& parser, cli::ModelArguments& arguments) {
 
 void add_resume_options(CLI::App& parser, cli::SearchArguments& arguments) {
     add_model_options(parser, arguments.models);
-    parser.add_option("--budget", arguments.budget, "Evaluations in all (100)")->check(whole_number);
+    parser.add_option("--budget", arguments.budget, "Evaluations in all (100; a resumed run keeps its own)")
+        ->check(whole_number);
     parser
         .add_option("--warm-start", arguments.warm_starts,
                     "Take the results in a CSV file or a run, free of charge")
@@ -100,7 +101,8 @@ void add_start_options(CLI::App& parser, cli::SearchArguments& arguments) {
 }
 
 void add_job_options(CLI::App& parser, cli::SearchArguments& arguments) {
-    parser.add_option("--jobs", arguments.jobs, "Evaluations at a time (1)")->check(whole_number);
+    parser.add_option("--jobs", arguments.jobs, "Evaluations at a time (1; a resumed run keeps its own)")
+        ->check(whole_number);
     parser.add_option("--order", arguments.order,
                       "Take parallel results as `asked` (repeatable) or as `finished`");
     parser.add_option("--time-limit", arguments.time_limit_s, "Stop after this much wall time")

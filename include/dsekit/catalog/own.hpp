@@ -18,8 +18,7 @@ inline void add_problems(Catalog& catalog, const std::string& domain, const std:
     std::vector<std::string> names(problems.size());
     std::ranges::transform(problems, names.begin(), &Problem::name);
     const auto make = [=](const ProblemRequest& request) {
-        const auto found = std::ranges::find(problems, request.name, &Problem::name);
-        if (found == problems.end()) throw unknown("problem", request.name, names);
+        const auto found = find_named("problem", request.name, problems, &Problem::name);
         return *found;
     };
     catalog.add(DomainEntry{domain, "", names, {}, make});
