@@ -7,6 +7,8 @@ target_link_libraries(cli_llm PRIVATE dsekit::dsekit dsekit::tls)
 target_compile_options(cli_llm PRIVATE -O1)
 add_library(cli_parts STATIC ${cli_sources})
 target_link_libraries(cli_parts PUBLIC dsekit::dsekit PRIVATE cli_llm ${CMAKE_DL_LIBS})
+# Each part includes the catalog, which is much of its compile time.
+set_target_properties(cli_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 5)
 add_executable(dsekit_cli cli/main.cpp)
 set_target_properties(dsekit_cli PROPERTIES OUTPUT_NAME dsekit)
 target_link_libraries(dsekit_cli PRIVATE cli_parts CLI11::CLI11)

@@ -14,7 +14,7 @@ add_test(NAME packaging/two_files COMMAND test_two_files)
 add_executable(test_every_policy every_policy.cpp)
 target_include_directories(test_every_policy PRIVATE ..)
 target_link_libraries(test_every_policy PRIVATE dsekit::headers doctest::doctest)
-target_compile_options(test_every_policy PRIVATE -O1)
+target_compile_options(test_every_policy PRIVATE -O0)
 add_test(NAME packaging/every_policy COMMAND test_every_policy)
 
 add_test(NAME packaging/include_path_only
