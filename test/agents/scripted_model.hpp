@@ -106,8 +106,8 @@ private:
                        "retrieval_description": "starved",
                        "root_cause_summary": "", "recommended_focus": ["kib"]})";
         }
-        return R"({"strategy": "jump", "hardware_update": "", "selected_candidate": "", "rationale": "why not",
-                       "history_usage": "", "cost_risk": "",
+        return R"({"strategy": "jump", "hardware_update": "", "selected_candidate": "",
+                   "rationale": "why not", "history_usage": "", "cost_risk": "",
                    "expected_objective_direction": "uncertain", "actions": )" +
                edits(rng) + "}";
     }

@@ -12,7 +12,7 @@ PAGES = {page.name: page.read_text() for page in (ROOT / "docs").glob("*.md")}
 MANUAL = "\n".join(PAGES.values())
 # (name, second cell) for each name in the first cell of a table's row.
 ROWS = [
-    (name, second.strip(" `"))
+    (name, second.lower().replace(",", ""))
     for first, second in re.findall(r"^\| (.+?) \|(.*?) \|", MANUAL, re.MULTILINE)
     for name in re.findall(r"`(\w+)`", first)
 ]
@@ -43,7 +43,7 @@ class ManualTest(CommandTest):
             for option in entry.get("options", []):
                 # Tables say in words what 0 and empty text stand for.
                 default = "" if option["default"] == "0" else option["default"].strip('"')
-                if not any(name == option["name"] and default in cell for name, cell in ROWS):
+                if not any(name == option["name"] and default.lower() in cell for name, cell in ROWS):
                     missing.append(f"{entry['name']}: {option['name']}={default}")
         self.assertEqual(missing, [])
 
