@@ -168,14 +168,13 @@ TEST_CASE("array guided: a family that has had many evaluations falls behind") {
     chiplet_array::detail::CandidatePool pool{0.3};
     CHECK(pool.visit(tried));
     for (int i = 0; i < 9; ++i) CHECK(!pool.visit(tried));
-    const auto add = [&](const Design& design, double score) {
-        pool.rank({pool.admit(design), {0, 0, 0}, nullptr}, score);
-    };
-    add(design_of("o32/8x8"), 1.1);
-    add(tried, 1);
-    add(design_of("w64/8x4"), 1.2);
+    const Design sibling = design_of("o32/8x8");
+    const Design untried = design_of("w64/8x4");
+    for (const auto& [design, score] : {std::pair{&sibling, 1.1}, {&tried, 1.0}, {&untried, 1.2}})
+        pool.rank({design, {0, 0, 0}, nullptr}, score);
+    CHECK(pool.admit(tried));
     CHECK(!pool.admit(tried));
-    CHECK(pool.ranked().begin()->second.design->chiplets.size() == 4);
+    CHECK(*pool.ranked().begin()->second.design == untried);
     REQUIRE(pool.leaders().size() == 2);
     CHECK(*pool.leaders().rbegin()->second.design == tried);
 }
