@@ -75,12 +75,8 @@ void measure(const std::string& task, const std::string& policy, ArrayEvaluator:
 }  // namespace
 
 int main(int count, char** given) {
-    std::vector<std::string> arguments{"64tops,512tops,2048tops",
-                                       "published,physical",
-                                       "no,yes",
-                                       "guided,random,walk,bayes,ppo",
-                                       "refined",
-                                       "1"};
+    std::vector<std::string> arguments{
+        "64tops,512tops,2048tops", "published,physical", "no,yes", "guided,random,bayes,ppo", "refined", "1"};
     std::copy_n(given + 1, std::min(count - 1, 6), arguments.begin());
     for (const std::string& task : split(arguments[0])) {
         for (const std::string& model : split(arguments[1])) {
