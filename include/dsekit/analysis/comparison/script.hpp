@@ -133,7 +133,7 @@ function chartsOf(problem) {
 function problemSection(problem, index) {
   const {digest, standings} = problem;
   const keys = (name, row) => name in figureOfColumn
-    ? standings[row][figureOfColumn[name]]
+    ? standings[row][figureOfColumn[name]] ?? Number.MAX_VALUE
     : testOf(problem, standings[0].policy, standings[row].policy)?.corrected_p;
   const scored = standings.length > 0;
   return section(`problem-${index}`, digest.title, findings(digest), scored && digestTable(digest, keys),
