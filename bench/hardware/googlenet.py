@@ -56,7 +56,7 @@ class Builder:
         return self.add("Concat", f"{name}.join", branches, one + three + five + pooled, axis=1)
 
 
-def save(path: Path, side: int = 224) -> None:
+def save(path: Path, side: int = 192) -> None:
     net = Builder()
     last = net.pool("pool1", net.conv("conv1", "image", 64, 7, 2), 2)
     last = net.conv("conv3", net.conv("conv2", last, 64), 192, 3)
