@@ -44,8 +44,8 @@ soc::ImportOptions options_of(const ImportArguments& arguments) {
     return options;
 }
 
-std::vector<soc::Profile> profiles_of(const ImportArguments& arguments) {
-    std::vector<soc::Profile> profiles;
+std::vector<soc::KernelProfile> profiles_of(const ImportArguments& arguments) {
+    std::vector<soc::KernelProfile> profiles;
     for (const std::string& text : arguments.profiles) {
         const std::size_t equals = std::filesystem::exists(text) ? std::string::npos : text.find('=');
         std::ranges::move(equals == std::string::npos

@@ -59,13 +59,17 @@ struct Bench : helpers::Scratch {
     std::size_t trials = 0;
 };
 
-static std::string filled(std::string_view text, const Cache& design = plain) {
+namespace {
+
+std::string filled(std::string_view text, const Cache& design = plain) {
     const auto space = helpers::cache_space();
     const Placeholders others{{"note", "{ways}"}};
     return TextTemplate{text, space.schema(), others}
         .fill(space.schema(), space.encode(design), others)
         .value_or("dropped");
 }
+
+}  // namespace
 
 TEST_CASE("placeholders are filled in, and other braces stay") {
     CHECK(filled("-w{ways}x{kib} {prefetcher}") == "-w4x64 none");

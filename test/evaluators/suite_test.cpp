@@ -12,16 +12,20 @@ using namespace dsekit;
 using doctest::Approx;
 using helpers::Cache;
 
-static auto program(const std::string& workload) {
+namespace {
+
+auto program(const std::string& workload) {
     return [size = workload == "small" ? 1 : 4](const Cache& cache) {
         if (size * cache.ways > 32) return Evaluation<int>::infeasible("too slow");
         return Evaluation<int>{{{"time", size * cache.ways}, {"ipc", 1.0 / size}, {"area", 12}}, size};
     };
 }
 
-static Evaluation<std::map<std::string, int>> on_both(SuiteOptions options, int ways = 2) {
+Evaluation<std::map<std::string, int>> on_both(SuiteOptions options, int ways = 2) {
     return suite_of({"small", "large"}, program, std::move(options))(Cache{ways});
 }
+
+}  // namespace
 
 TEST_CASE("a suite combines each metric, and keeps every workload's value and report") {
     const auto result = on_both({});

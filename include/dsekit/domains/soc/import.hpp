@@ -19,10 +19,10 @@ struct Imported {
 namespace detail {
 
 inline Imported attach_all(const OperatorGraph& graph, const Grouping& grouping, const Workload& workload,
-                           std::span<const Profile> profiles) {
+                           std::span<const KernelProfile> profiles) {
     Attacher attacher{graph, grouping, workload};
     std::vector<Attachment> attachments;
-    for (const Profile& profile : profiles) {
+    for (const KernelProfile& profile : profiles) {
         for (const Attachment& earlier : attachments) {
             if (!boost::iequals(earlier.unit, profile.unit)) continue;
             throw InputError{
@@ -38,7 +38,7 @@ inline std::string summary_of(const Attachment& attachment, std::size_t nodes) {
     std::string text = concat(unit, ": ", rounded(total_ms), " ms from ", source, ", on ",
                               nodes - unmeasured.size(), " of ", nodes, " nodes\n");
     if (!unmatched.empty()) {
-        const auto timed = [](const Measurement& kernel) {
+        const auto timed = [](const KernelTime& kernel) {
             return concat(kernel.name, ' ', rounded(kernel.ms));
         };
         text +=
@@ -58,17 +58,17 @@ inline std::string summary_of(const Attachment& attachment, std::size_t nodes) {
 /// Groups the operators as group_operators() does, and gives each block its time and energy in each profile.
 /// Throws InputError for a profile of another model.
 inline Imported import_operators(const OperatorGraph& graph, std::optional<std::size_t> blocks = {},
-                                 std::span<const Profile> profiles = {}) {
+                                 std::span<const KernelProfile> profiles = {}) {
     const Grouping grouping = group_operators(graph, blocks);
     return detail::attach_all(graph, grouping, workload_of(graph, grouping), profiles);
 }
 
 /// Adds profiles whose kernels are named after the nodes of a workload.
-inline Imported with_profiles(const Workload& workload, std::span<const Profile> profiles) {
+inline Imported with_profiles(const Workload& workload, std::span<const KernelProfile> profiles) {
     OperatorGraph graph;
     for (std::size_t id = 0; id < workload.size(); ++id) {
         const Node& node = workload.nodes()[id];
-        if (!node.operators.empty() && std::ranges::any_of(profiles, &Profile::whole))
+        if (!node.operators.empty() && std::ranges::any_of(profiles, &KernelProfile::whole))
             throw InputError{
                 "a runtime's profile times operators, not blocks; import it with the ONNX model"};
         graph.operators.push_back({.name = node.name, .macs = node.macs.value_or(1)});

@@ -11,7 +11,7 @@ struct Attachment {
     std::string source;
     double total_ms = 0;
     double unmatched_ms = 0;
-    std::vector<Measurement> unmatched{};   ///< Kernels that match no operator, the longest first.
+    std::vector<KernelTime> unmatched{};    ///< Kernels that match no operator, the longest first.
     std::vector<std::string> unmeasured{};  ///< Nodes that are left for the platform's model to estimate.
     double partial_ms = 0;                  ///< Of the kernels that cover only a part of those nodes.
     std::vector<std::string> notes{};
@@ -33,7 +33,7 @@ public:
     }
 
     /// Replaces what the nodes had for the profile's unit.
-    Attachment attach(const Profile& profile) {
+    Attachment attach(const KernelProfile& profile) {
         const KernelMatcher matcher{graph_, names_, profile};
         Attachment result{.unit = profile.unit, .source = profile.source, .notes = profile.notes};
         const std::vector<Sum> sums = add_up(profile, matcher, result);
@@ -87,10 +87,11 @@ private:
     }
 
     /// A kernel of several operators is shared among them by their MACs.
-    std::vector<Sum> add_up(const Profile& profile, const KernelMatcher& matcher, Attachment& result) const {
+    std::vector<Sum> add_up(const KernelProfile& profile, const KernelMatcher& matcher,
+                            Attachment& result) const {
         std::vector<Sum> sums(nodes_.size());
         for (std::size_t index = 0; index < profile.measurements.size(); ++index) {
-            const Measurement& kernel = profile.measurements[index];
+            const KernelTime& kernel = profile.measurements[index];
             const auto& operators = matcher.operators_of(index);
             result.total_ms += kernel.ms;
             if (operators.empty() && kernel.ms > 0) {
@@ -111,22 +112,23 @@ private:
         }
         for (std::size_t id = 0; id < grouping_.size(); ++id)
             sums[grouping_[id]].lacks_macs |= graph_.operators[id].macs > 0 && !matcher.is_timed(id);
-        ranges::stable_sort(result.unmatched, std::greater{}, &Measurement::ms);
+        ranges::stable_sort(result.unmatched, std::greater{}, &KernelTime::ms);
         return sums;
     }
 
     /// Refuses a profile of another model. Exporters number their nodes, so some names match even then.
-    void check_model(const Profile& profile, const KernelMatcher& matcher, const Attachment& result) const {
+    void check_model(const KernelProfile& profile, const KernelMatcher& matcher,
+                     const Attachment& result) const {
         if (result.total_ms == 0) throw InputError{"it holds no time; was profiling turned on?"};
         constexpr std::string_view cause =
             "; it is of another model, or of a runtime that does not time each layer";
         double foreign_ms = 0;
-        for (const Measurement& kernel : result.unmatched)
+        for (const KernelTime& kernel : result.unmatched)
             foreign_ms += only_moves_data(kernel) ? 0 : kernel.ms;
         if (foreign_ms > result.total_ms / 2) {
             throw InputError{rounded(100 * result.unmatched_ms / result.total_ms, 3),
                              "% of its time matches no node (",
-                             listed(result.unmatched, &Measurement::name, 5), ')', cause};
+                             listed(result.unmatched, &KernelTime::name, 5), ')', cause};
         }
         double macs = 0;
         double untimed_macs = 0;
@@ -139,7 +141,7 @@ private:
                              cause};
     }
 
-    void check_shapes(const Profile& profile, const KernelMatcher& matcher) const {
+    void check_shapes(const KernelProfile& profile, const KernelMatcher& matcher) const {
         std::size_t alike = 0;
         std::vector<std::string> unlike;
         for (std::size_t index = 0; index < profile.measurements.size(); ++index) {

@@ -18,7 +18,7 @@ namespace dsekit::soc::detail {
 using OperatorNames = std::unordered_map<std::string_view, std::vector<std::size_t>>;
 
 /// Such a kernel is the runtime's own, though its name may be made of its neighbours'.
-inline bool only_moves_data(const Measurement& kernel) {
+inline bool only_moves_data(const KernelTime& kernel) {
     return kernel.type.starts_with("Reorder") || kernel.type.starts_with("Memcpy");
 }
 
@@ -26,7 +26,7 @@ inline bool only_moves_data(const Measurement& kernel) {
 /// neighbours, and last by giving each heavy operator that is left to the kernel that it was fused into.
 class KernelMatcher {
 public:
-    KernelMatcher(const OperatorGraph& graph, const OperatorNames& names, const Profile& profile)
+    KernelMatcher(const OperatorGraph& graph, const OperatorNames& names, const KernelProfile& profile)
         : graph_{graph},
           names_{names},
           kernels_{profile.measurements},
@@ -55,7 +55,7 @@ private:
     using Neighbours = std::vector<std::vector<std::size_t>>;
 
     bool may_hold_macs(std::size_t kernel) const {
-        const Measurement& measured = kernels_[kernel];
+        const KernelTime& measured = kernels_[kernel];
         if (measured.type.empty()) return !names_.contains(measured.name);  // a runtime renamed it
         constexpr std::array words{"convolution", "matmul", "gemm", "fullyconnected", "attention", "subgraph",
                                    "einsum",      "rnn",    "mlp",  "projection"};
@@ -111,7 +111,7 @@ private:
     /// A kernel that a runtime names after its type alone, as "BiasGelu_token_3" and "MVN_1685", is a part of
     /// the operator that runs next, or else an operator without time just before that or after the last.
     void match_by_place(std::size_t kernel) {
-        const Measurement& measured = kernels_[kernel];
+        const KernelTime& measured = kernels_[kernel];
         const bool generated = !measured.type.empty() && measured.name.starts_with(measured.type);
         if (!matches_[kernel].empty() || !generated || only_moves_data(measured)) return;
         std::vector<std::size_t> candidates;
@@ -155,7 +155,7 @@ private:
 
     const OperatorGraph& graph_;
     const OperatorNames& names_;
-    const std::vector<Measurement>& kernels_;
+    const std::vector<KernelTime>& kernels_;
     std::vector<std::vector<std::size_t>> matches_;  ///< For each kernel.
     std::vector<bool> timed_;                        ///< For each operator, as are the neighbours.
     Neighbours producers_, readers_;

@@ -7,7 +7,7 @@
 namespace dsekit::soc {
 
 /// What one kernel took in one inference.
-struct Measurement {
+struct KernelTime {
     std::string name;
     double ms = 0;
     std::optional<double> energy_j{};
@@ -16,9 +16,9 @@ struct Measurement {
 };
 
 /// A model's measurements on one unit.
-struct Profile {
+struct KernelProfile {
     std::string unit;
-    std::vector<Measurement> measurements;
+    std::vector<KernelTime> measurements;
     std::string source = "the profile";  ///< For messages.
     /// Lists every kernel that ran, so an operator that it lacks was fused or removed.
     bool whole = false;

@@ -7,10 +7,11 @@ namespace dsekit::soc {
 
 /// Reads ONNX Runtime's profile, OpenVINO's counters or a table, as measured on `unit`. Only a table that
 /// names its units can do without one, and gives a profile for each. Errors name the file.
-inline std::vector<Profile> read_profiles(const std::filesystem::path& path, const std::string& unit = {}) {
+inline std::vector<KernelProfile> read_profiles(const std::filesystem::path& path,
+                                                const std::string& unit = {}) {
     std::string text = read_file(path);
     const auto body = trimmed(within(path.string(), [&] { return without_bom(text); }));
-    Profile profile;
+    KernelProfile profile;
     if (path.extension() == ".json" || body.starts_with('[') || body.starts_with('{')) {
         profile = within(path.string(), [&] {
             const json::value file = parse_json(text);

@@ -129,11 +129,11 @@ inline std::vector<UnitRows> rows_by_unit(const Table& table, const ProfileColum
 
 /// A profile for each unit in a table of node, unit, time and energy, or for `unit` alone if that is given.
 /// Energy is optional, and so is the column of units if `unit` is given. Repeated rows give their median.
-inline std::vector<Profile> read_profile_table(const Table& table, const std::string& unit = {}) {
+inline std::vector<KernelProfile> read_profile_table(const Table& table, const std::string& unit = {}) {
     detail::ProfileColumns columns = detail::profile_columns(table);
     if (!columns.unit && unit.empty())
         throw table.error("there is no column 'unit'; add one, or give UNIT=FILE");
-    std::vector<Profile> profiles;
+    std::vector<KernelProfile> profiles;
     std::vector<std::string> passed_over;
     for (const auto& [measured, repeats] : detail::rows_by_unit(table, columns, unit)) {
         if (!unit.empty() && !boost::iequals(unit, measured)) {

@@ -11,7 +11,7 @@ namespace dsekit::soc::detail {
 class Repeats {
 public:
     /// `key` tells apart kernels of one name.
-    void add(Measurement measurement, std::string key = {}) {
+    void add(KernelTime measurement, std::string key = {}) {
         key += '\n' + measurement.name;
         const auto [entry, is_new] = positions_.emplace(std::move(key), kernels_.size());
         if (is_new) kernels_.push_back({.first = measurement});
@@ -32,8 +32,8 @@ public:
     }
 
     /// In the order that the kernels first came.
-    std::vector<Measurement> medians() const {
-        std::vector<Measurement> measurements;
+    std::vector<KernelTime> medians() const {
+        std::vector<KernelTime> measurements;
         for (const Kernel& kernel : kernels_) {
             measurements.push_back(kernel.first);
             measurements.back().ms = median(kernel.times);
@@ -44,7 +44,7 @@ public:
 
 private:
     struct Kernel {
-        Measurement first;
+        KernelTime first;
         std::vector<double> times{}, energies{};
     };
 

@@ -35,7 +35,7 @@ public:
     }
     void end_request() { in_request_.clear(); }
 
-    Profile profile(bool sorted) const {
+    KernelProfile profile(bool sorted) const {
         return {.unit = {}, .measurements = repeats_.medians(), .whole = true, .ordered = !sorted};
     }
 
@@ -54,10 +54,10 @@ inline double counter_ms(const JsonView& time) {
 }  // namespace detail
 
 /// The median of each kernel over the runs after the first.
-inline Profile read_onnx_runtime_profile(const JsonView& events) {
+inline KernelProfile read_onnx_runtime_profile(const JsonView& events) {
     constexpr std::string_view suffix = "_kernel_time";
     struct Call {
-        Measurement measurement;
+        KernelTime measurement;
         std::string index;
         double start_us;
     };
@@ -88,13 +88,13 @@ inline Profile read_onnx_runtime_profile(const JsonView& events) {
     detail::Repeats repeats;
     for (Call& call : calls) repeats.add(std::move(call.measurement), std::move(call.index));
     repeats.drop_warm_up();
-    Profile profile{.unit = {}, .measurements = repeats.medians(), .whole = true, .ordered = true};
+    KernelProfile profile{.unit = {}, .measurements = repeats.medians(), .whole = true, .ordered = true};
     if (runs == 1) profile.notes.emplace_back("it holds one run, whose times include warming up");
     return profile;
 }
 
 /// An average, detailed or sorted report in CSV: the median of each layer's real time over the requests.
-inline Profile read_openvino_counters(const Table& table) {
+inline KernelProfile read_openvino_counters(const Table& table) {
     const std::size_t name = table.column("layerName");
     const std::size_t status = table.column("execStatus");
     const std::size_t type = table.column("layerType");
@@ -117,7 +117,7 @@ inline Profile read_openvino_counters(const Table& table) {
 }
 
 /// The same in JSON.
-inline Profile read_openvino_counters(const JsonView& report) {
+inline KernelProfile read_openvino_counters(const JsonView& report) {
     if (report.find("execution_results")) throw InputError{detail::summary_instead_of_counters};
     auto body = report.find("avg_performance");
     if (!body) body = report.find("detailed_performance");

@@ -8,7 +8,7 @@ namespace dsekit::soc {
 
 /// What `dsekit import` does. Throws InputError that names the file at fault and the cause.
 inline Imported import_onnx(const std::filesystem::path& path, const ImportOptions& options = {},
-                            std::span<const Profile> profiles = {}) {
+                            std::span<const KernelProfile> profiles = {}) {
     return import_operators(read_operators(path, options), options.blocks, profiles);
 }
 
