@@ -16,7 +16,7 @@
 void map_a_network() {
     using namespace dsekit::soc;
     const Simulator simulator{depth_anything(), meteor_lake()};
-    const auto scenario = simulator.scenario();
+    const auto& scenario = simulator.scenario();
     const auto result = dsekit::search(MappingSpace{scenario}, simulator, guided(scenario), {.budget = 8});
 
     std::cout << "soc: " << result.front.at(0).metrics["latency_ms"] << " ms at best\n";

@@ -7,6 +7,7 @@ import signal
 import time
 
 from harness import CommandTest
+from test_outside import example
 
 # Logs each design that it finishes, so that one evaluated twice shows.
 SIMULATOR = r"""
@@ -57,7 +58,7 @@ class Resume(CommandTest):
         return json.loads(output)
 
     def assert_resumes_exactly(self, problem, policy, budget, *options):
-        name = f"{problem}-{policy}-{len(options)}".replace("/", "-")
+        name = f"{problem}-{policy.partition(':')[0]}-{len(options)}".replace("/", "-")
         arguments = (problem, "--policy", policy, *options)
         self.dsekit("run", *arguments, "--budget", budget, "--out", name + "-whole")
         result = self.run_with_kills(name, budget, *arguments)
@@ -67,13 +68,15 @@ class Resume(CommandTest):
     def test_every_policy_resumes_to_the_trials_of_an_unbroken_run(self):
         # The agents need a model, and are in test_agents.py.
         for policy in (entry for entry in self.json("list")["policies"] if "LLM" not in entry["summary"]):
+            given = example("hill_climb.py") if policy["name"] == "outside" else policy["name"]
             with self.subTest(policy["name"]):
-                self.assert_resumes_exactly("study.json", policy["name"], 30)
-                self.assert_resumes_exactly("study.json", policy["name"], 40, "--jobs", 4, "--order", "asked")
+                self.assert_resumes_exactly("study.json", given, 30)
+                self.assert_resumes_exactly("study.json", given, 40, "--jobs", 4, "--order", "asked")
 
     def test_every_domain_policy_resumes_from_a_journal_cut_short(self):
         catalog = self.json("list")
-        for domain in catalog["domains"]:
+        # Measurements on hardware differ from run to run, and are in test_hardware.py.
+        for domain in (entry for entry in catalog["domains"] if entry["name"] != "soc-hardware"):
             problem = next(name for name in catalog["problems"] if name.startswith(domain["name"]))
             for policy in (entry["name"] for entry in domain["policies"]):
                 with self.subTest(f"{problem} {policy}"):

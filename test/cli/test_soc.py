@@ -103,6 +103,7 @@ class SocTest(CommandTest):
             ("did you mean 'hrnet'", {"workload": "hrnett"}),
             ("did you mean 'meteor-lake'", {"workload": "hrnet", "platform": "meteorlake"}),
             ("cannot read", {"workload": "absent.json"}),
+            ("`dsekit import` makes a workload of it", {"workload": "model.onnx"}),
             ("'workload' is missing", {}),
             ("settings.npu.tiles > 2", {"workload": "hrnet", "rules": ["settings.npu.tiles > 2"]}),
         ]:

@@ -49,7 +49,15 @@ inline Workload requested_workload(const ProblemRequest& request, json::object& 
             R"(this problem has its workload; give another in a study file with "domain": "soc")"};
     }
     const auto name = request.name.empty() ? built_in_name(request, "workload") : request.name;
-    if (!name) return read_part(request, "workload", identity, read_workload);
+    if (!name) {
+        const JsonView given = request.settings["workload"];
+        if (given.value().is_string() && given.text().ends_with(".onnx")) {
+            throw given.error(
+                "this is a model. `dsekit import` makes a workload of it, and the domain "
+                "soc-hardware measures it");
+        }
+        return read_part(request, "workload", identity, read_workload);
+    }
     return find_named("workload", *name, networks, &Network::name)->build();
 }
 
