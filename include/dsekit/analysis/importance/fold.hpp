@@ -10,8 +10,8 @@ namespace dsekit::detail {
 /// a variance of 1.
 class Fold {
 public:
-    /// The first `fitted` of the `rows` are fitted, and the rest are held out. The columns and their terms
-    /// must outlive it.
+    /// The first `fitted` of the `rows` are fitted, and the rest are held out. The columns and their terms,
+    /// which are in the same order, must outlive it.
     Fold(std::span<const BinnedColumn> columns, std::span<const Term> terms, std::span<const double> response,
          std::vector<std::size_t> rows, std::size_t fitted)
         : columns_{columns}, terms_{terms}, residuals_(rows.size()) {
@@ -52,8 +52,9 @@ private:
 
     Part part_of(std::size_t column) const {
         Part part{column};
-        for (std::size_t term = 0; term < terms_.size(); ++term) {
-            if (terms_[term].column == column && weights_[term] != 0) part.terms.push_back(term);
+        for (const Term& its : std::ranges::equal_range(terms_, column, {}, &Term::column)) {
+            const auto term = static_cast<std::size_t>(&its - terms_.data());
+            if (weights_[term] != 0) part.terms.push_back(term);
         }
         for (const Tree& tree : trees_) {
             if (tree.reads(column)) part.trees.push_back(&tree);
