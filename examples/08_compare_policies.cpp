@@ -23,7 +23,7 @@ struct Buffers {
     int output_kib;
 };
 
-static dsekit::Problem buffer_problem() {
+dsekit::Problem buffer_problem() {
     const dsekit::Space<Buffers> space{field("input_kib", &Buffers::input_kib, dsekit::integer(1, 64)),
                                        field("output_kib", &Buffers::output_kib, dsekit::integer(1, 64))};
     dsekit::Problem problem = dsekit::Problem::of(space, [](const Buffers& b) {

@@ -9,7 +9,7 @@
 
 namespace soc = dsekit::soc;
 
-static std::span<float> floats_of(ov::Tensor tensor) {
+std::span<float> floats_of(ov::Tensor tensor) {
     if (tensor.get_element_type() != ov::element::f32) return {};
     return {tensor.data<float>(), tensor.get_size()};
 }
