@@ -10,14 +10,3 @@ cmake_path(GET compiler PARENT_PATH compiler_folder)
 add_library(tidy_project_scope MODULE EXCLUDE_FROM_ALL project_scope.cpp)
 target_compile_features(tidy_project_scope PRIVATE cxx_std_20)
 target_include_directories(tidy_project_scope SYSTEM PRIVATE ${compiler_folder}/../include)
-
-set(include_flags "")
-foreach(library IN ITEMS Eigen3::Eigen openvino::runtime)
-    if(TARGET ${library})
-        list(APPEND include_flags "-isystem$<JOIN:$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>,;-isystem>")
-    endif()
-endforeach()
-add_custom_target(headers_alone
-    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/headers_alone.py
-            ${CMAKE_CXX_COMPILER} -std=c++20 "${include_flags}"
-    COMMAND_EXPAND_LISTS USES_TERMINAL)
